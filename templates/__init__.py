@@ -1,0 +1,1 @@
+"""Jinja2 templates and style sheets; installed as `unemp.templates`."""

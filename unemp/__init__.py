@@ -1,0 +1,1 @@
+"""Nowcasts and alerts for the US labour market."""

@@ -1,0 +1,3 @@
+from unemp.cli import main
+
+main()

@@ -1,0 +1,5 @@
+"""`unemp backtest`."""
+
+import typer
+
+commands = typer.Typer()

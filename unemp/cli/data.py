@@ -1,0 +1,5 @@
+"""`unemp data`."""
+
+import typer
+
+commands = typer.Typer()

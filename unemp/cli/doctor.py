@@ -1,0 +1,5 @@
+"""`unemp doctor`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`unemp fit`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`unemp panel`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`unemp payrolls`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`unemp report`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`unemp run`."""
+
+import typer
+
+commands = typer.Typer()

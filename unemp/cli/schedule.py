@@ -1,0 +1,5 @@
+"""`unemp schedule`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""`unemp seasonal`."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,72 @@
+"""The data as they stood on one day."""
+
+from dataclasses import dataclass, field, replace
+from datetime import date
+from typing import Self
+
+import numpy as np
+import pandas as pd
+from jaxtyping import Bool
+
+from unemp.errors import DataError
+
+NATIONAL_RATE = "UNRATE"
+PANDEMIC = (pd.Period("2020-03", "M"), pd.Period("2021-12", "M"))
+
+
+def _no_weeks() -> pd.DataFrame:
+    return pd.DataFrame(index=pd.DatetimeIndex([]))
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class History:
+    """Series by FRED id, on a true calendar: a month without a value is a NaN, never a lost row.
+
+    Series end in different months, so `monthly` may run past `origin`.
+    """
+
+    series: str  # the column of `monthly` to forecast
+    monthly: pd.DataFrame  # floats on an unbroken monthly PeriodIndex
+    as_of: date  # nothing here was published after this day
+    weekly: pd.DataFrame = field(default_factory=_no_weeks)  # indexed by each week's last day
+    sources: tuple[str, ...] = ()  # as a reader should see them named
+    notes: tuple[str, ...] = ()  # sentences for the brief: what was missing, replaced or adjusted
+    excluded: tuple[pd.Period, pd.Period] | None = PANDEMIC  # first and last month that fits skip
+    sample: bool = False  # the packaged sample is among the sources
+
+    def __post_init__(self) -> None:
+        months = self.monthly.index
+        if not isinstance(months, pd.PeriodIndex) or (np.diff(months.asi8) != 1).any():
+            raise ValueError("`monthly` needs one row for each calendar month, in order")
+        if not self.has(self.series):
+            raise DataError(f"The data hold no value of {self.series} for the months asked for.")
+
+    def has(self, name: str) -> bool:
+        return name in self.monthly and bool(self.monthly[name].notna().any())
+
+    @property
+    def rate(self) -> "pd.Series[float]":
+        """The series to forecast, from its first value to its last."""
+        column = self.monthly[self.series]
+        present = np.flatnonzero(column.notna())
+        return column.iloc[present[0] : present[-1] + 1]
+
+    @property
+    def origin(self) -> pd.Period:
+        """The last month with a value of the series to forecast."""
+        month: pd.Period = self.rate.index[-1]
+        return month
+
+    def is_excluded(self, months: pd.Index) -> Bool[np.ndarray, " month"]:
+        if self.excluded is None:
+            return np.zeros(len(months), dtype=bool)
+        first, last = self.excluded
+        return np.asarray((months >= first) & (months <= last))
+
+    def through(self, month: pd.Period) -> Self:
+        """Without anything dated after `month`."""
+        return replace(
+            self,
+            monthly=self.monthly[self.monthly.index <= month],
+            weekly=self.weekly[self.weekly.index <= month.end_time],
+        )

@@ -1,0 +1,1 @@
+"""Forecasters: each turns a `History` into `Paths`."""
