@@ -1,5 +1,6 @@
 """The data as they stood on one day."""
 
+import hashlib
 from dataclasses import dataclass, field, replace
 from datetime import date
 from typing import Self
@@ -12,9 +13,10 @@ from unemp.errors import DataError
 
 NATIONAL_RATE = "UNRATE"
 PANDEMIC = (pd.Period("2020-03", "M"), pd.Period("2021-12", "M"))
+STALE_AFTER_DAYS = 75
 
 
-def _no_weeks() -> pd.DataFrame:
+def no_weeks() -> pd.DataFrame:
     return pd.DataFrame(index=pd.DatetimeIndex([]))
 
 
@@ -28,11 +30,13 @@ class History:
     series: str  # the column of `monthly` to forecast
     monthly: pd.DataFrame  # floats on an unbroken monthly PeriodIndex
     as_of: date  # nothing here was published after this day
-    weekly: pd.DataFrame = field(default_factory=_no_weeks)  # indexed by each week's last day
+    weekly: pd.DataFrame = field(default_factory=no_weeks)  # indexed by each week's last day
     sources: tuple[str, ...] = ()  # as a reader should see them named
     notes: tuple[str, ...] = ()  # sentences for the brief: what was missing, replaced or adjusted
     excluded: tuple[pd.Period, pd.Period] | None = PANDEMIC  # first and last month that fits skip
     sample: bool = False  # the packaged sample is among the sources
+    notices: tuple[str, ...] = ()  # sentences that a source's terms require the brief to print
+    unavailable: tuple[str, ...] = ()  # series whose download failed, and may work next time
 
     def __post_init__(self) -> None:
         months = self.monthly.index
@@ -56,6 +60,24 @@ class History:
         """The last month with a value of the series to forecast."""
         month: pd.Period = self.rate.index[-1]
         return month
+
+    @property
+    def stale(self) -> bool:
+        """Whether the last month ended over 75 days before `as_of`."""
+        return (self.as_of - self.origin.end_time.date()).days > STALE_AFTER_DAYS
+
+    def digest(self) -> str:
+        """A hash of the names, dates and values alone: not of their order, source or day."""
+        digest = hashlib.sha256()
+        for kind, table in (("monthly", self.monthly), ("weekly", self.weekly)):
+            dates = table.index.astype(str).to_numpy(dtype="S10")
+            for name in sorted(table.columns):
+                values = table[name].to_numpy(dtype="<f8")
+                present = ~np.isnan(values)
+                if present.any():
+                    digest.update(f"{kind} {name!r} {present.sum()}".encode())
+                    digest.update(dates[present].tobytes() + values[present].tobytes())
+        return digest.hexdigest()
 
     def is_excluded(self, months: pd.Index) -> Bool[np.ndarray, " month"]:
         if self.excluded is None:

@@ -1,0 +1,41 @@
+"""What a series must be like before it is modelled as a rate."""
+
+from unemp.data.history import History
+from unemp.data.table import Column
+from unemp.errors import DataError
+
+FEWEST_MONTHS = 60
+
+
+def require_percent(name: str, column: Column) -> None:
+    """Refuse values that cannot be, or may not be, a rate in percent."""
+    values = column.dropna()
+    outside = values[(values <= 0) | (values >= 100)]
+    if len(outside):
+        raise DataError(
+            f"{name} is {outside.iloc[0]:g} in {outside.index[0]}, but a rate must lie between "
+            "0 and 100 percent. Correct it, or leave a missing month empty."
+        )
+    if values.max() <= 1:
+        last = values.iloc[-1]
+        raise DataError(
+            f"{name} never exceeds 1, so {last:g} may be a fraction ({last * 100:g} percent) "
+            f"or a percent. Write the rates in percent, as {last * 100:g} or {last * 100:g}%."
+        )
+    slipped = values[(values < 0.3) & (values * 30 < values.max())]
+    if len(slipped):
+        raise DataError(
+            f"{name} is {slipped.iloc[0]:g} in {slipped.index[0]} and up to {values.max():g} "
+            "elsewhere, which mixes fractions with percents. Write every rate in percent."
+        )
+
+
+def require_rate(history: History) -> None:
+    """Refuse a History whose series is no rate in percent, or too short to fit."""
+    require_percent(history.series, history.rate)
+    count = int(history.rate.count())
+    if count < FEWEST_MONTHS:
+        raise DataError(
+            f"The history of {history.series} is too short: {count} months, where a forecast "
+            f"needs {FEWEST_MONTHS}. Give a longer one."
+        )
