@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from typing import Literal
 
+from unemp.data.history import NATIONAL_RATE, History
+from unemp.signals.rules import read_rules
+
 Level = Literal["calm", "watch", "warning"]
 LEVELS: tuple[Level, ...] = ("calm", "watch", "warning")
 
@@ -34,3 +37,10 @@ def next_level(
     if rule_triggered or reaches(thresholds.watch_at, previous in ("watch", "warning")):
         return "watch"
     return "calm"
+
+
+def any_rule_triggered(history: History) -> bool:
+    """The published rules are national: they say nothing about any other series."""
+    if history.series != NATIONAL_RATE:
+        return False
+    return any(reading.triggered for reading in read_rules(history).values())
