@@ -77,8 +77,12 @@ def draw_exactly(law: CutNormal, generator: np.random.Generator) -> np.ndarray:
     mean, sd = np.asarray(law.mean, float), np.asarray(law.precision, float) ** -0.5
     share = generator.random(mean.shape)
     high = (np.asarray(law.high) - mean) / sd
-    log_cdf = special.log_ndtr(high) + np.log1p(-share)
-    if law.low is not None:
-        low = (np.asarray(law.low) - mean) / sd
-        log_cdf = np.logaddexp(log_cdf, special.log_ndtr(low) + np.log(share))
-    return np.asarray(mean + sd * special.ndtri_exp(log_cdf))
+    if law.low is None:
+        return np.asarray(mean + sd * special.ndtri_exp(special.log_ndtr(high) + np.log1p(-share)))
+    low = (np.asarray(law.low) - mean) / sd
+    mirror = np.where(low + high > 0, -1, 1)  # into the lower tail, as in `_log_mass`
+    log_cdf = np.logaddexp(
+        special.log_ndtr(mirror * high) + np.log1p(-share),
+        special.log_ndtr(mirror * low) + np.log(share),
+    )
+    return np.asarray(mean + mirror * sd * special.ndtri_exp(log_cdf))

@@ -67,6 +67,10 @@ def prepare(history: History, name: str, frequency: Frequency) -> tuple[Priors, 
             f"The {frequency} {name} model needs {MIN_TRANSITIONS} {frequency} changes outside "
             f"the excluded months, and {history.series} has {len(steps)}. Give a longer history."
         )
+    if (steps[:, 0] == steps[:, 1]).all():
+        raise FitError(
+            f"{history.series} never changes in {frequency} data, so nothing can be fitted."
+        )
     return model.priors(stretch_for(steps.mean())), group(*model.to_state(steps).T)
 
 
