@@ -139,7 +139,8 @@ def test_a_series_far_from_the_us_level_gets_the_same_fan_in_proportion(name, le
         return np.quantile(paths.future[:, -1], [0.05, 0.5, 0.95]) / history.rate.mean()
 
     assert relative_fan(level)[1] == pytest.approx(1, abs=0.05)
-    assert relative_fan(level) == pytest.approx(relative_fan(5.5), abs=0.07)
+    # Not exactly: prints are rounded, and the logit skews less at 25% than at 5.5%.
+    assert relative_fan(level) == pytest.approx(relative_fan(5.5), rel=0.06)
 
 
 def test_transitions_skip_the_gap_the_pandemic_and_the_unfinished_year(sample):
