@@ -10,7 +10,7 @@ RISE = 1.0  # percentage points
 
 # NBER's recession months are those around which the rate climbs fast.
 MONTHS_BEFORE, MONTHS_AFTER = 3, 3
-CLIMB, SOFTNESS = 0.7, 0.1
+CLIMB, SOFTNESS = 0.6, 0.05
 
 
 def recession_probability(paths: Paths) -> float:

@@ -1,0 +1,120 @@
+"""What the headline model sees of a `History`, as arrays of one fixed shape."""
+
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+from jaxtyping import Bool, Float
+
+from unemp.data.history import NATIONAL_RATE, History
+
+# The model's series, in the order of their columns, and the FRED ids that each is made from.
+RATE, CLAIMS, PAYROLLS, SPREAD, NATIONAL = range(5)
+SERIES = 5
+MADE_FROM = {
+    CLAIMS: ("ICSA",),
+    PAYROLLS: ("PAYEMS",),
+    SPREAD: ("GS10", "TB3MS"),
+    NATIONAL: (NATIONAL_RATE,),  # only beside another series
+}
+UNROUNDED_FROM = ("CE16OV", "CLF16OV")
+
+PAST = 960  # months up to the origin; earlier ones would have next to no weight
+HORIZON = 24
+AGREEMENT = 0.06  # points from its print within which a ratio is that print, unrounded
+LOWEST_RATE = 0.05  # a printed 0.0 has no logit
+
+
+class Observed(NamedTuple):
+    """Rows are months, and row `PAST - 1` is the origin. Rates are logits, counts logarithms."""
+
+    levels: Float[np.ndarray, "month series"]  # gaps bridged; NaN outside a series' span
+    changes: Float[np.ndarray, "month series"]  # NaN where not known
+    measured: Bool[np.ndarray, "month series"]  # both ends of the change were published
+    excluded: Bool[np.ndarray, " month"]  # the change starts or ends in the excluded window
+
+
+def observe(history: History) -> Observed:
+    origin = history.origin
+    months = pd.period_range(end=origin + HORIZON, periods=PAST + HORIZON)
+    published = _levels(history, months)
+    levels = np.column_stack([_bridged(column) for column in published.T])
+    changes = np.diff(levels, axis=0, prepend=np.nan)
+    measured = ~np.isnan(np.diff(published, axis=0, prepend=np.nan))
+    inside = history.is_excluded(months)
+    excluded = inside | np.append(False, inside[:-1])
+    if not inside[PAST - 1]:
+        # Once the window is over it leaves no trace. Inside it, it is all that there is to go on.
+        past = excluded & (np.arange(len(months)) < PAST)
+        changes[past], measured[past] = np.nan, False
+    return Observed(levels.astype(np.float32), changes.astype(np.float32), measured, excluded)
+
+
+def is_unrounded(history: History) -> bool:
+    """Whether the origin's rate is known beyond its printed decimal."""
+    table = history.monthly.reindex([history.origin], columns=[history.series, *UNROUNDED_FROM])
+    printed, employed, labour_force = table.to_numpy(dtype=float).T
+    return bool(_agrees(printed, _ratio(employed, labour_force))[0])
+
+
+def _levels(history: History, months: pd.PeriodIndex) -> Float[np.ndarray, "month series"]:
+    table = history.monthly.reindex(months)
+
+    def column(name: str) -> np.ndarray:
+        return table[name].to_numpy(dtype=float) if name in table else np.full(len(months), np.nan)
+
+    printed, ratio = column(NATIONAL_RATE), _ratio(*map(column, UNROUNDED_FROM))
+    national = np.where(_agrees(printed, ratio), ratio, printed)
+    is_national = history.series == NATIONAL_RATE
+    return np.column_stack(
+        [
+            _logit(national if is_national else column(history.series)),
+            _log(_with_latest_weeks(column("ICSA"), history.weekly, months)),
+            _log(column("PAYEMS")),
+            column("GS10") - column("TB3MS"),
+            np.full(len(months), np.nan) if is_national else _logit(national),
+        ]
+    )
+
+
+def _with_latest_weeks(
+    claims: np.ndarray, weekly: pd.DataFrame, months: pd.PeriodIndex
+) -> Float[np.ndarray, " month"]:
+    """Monthly claims, carried on by the weeks since. The last four stand for a month not over."""
+    weeks = weekly["ICSA"].dropna() if "ICSA" in weekly else pd.Series()
+    if weeks.empty:
+        return claims
+    row = weeks.index.to_numpy("M8[M]").astype(int) - months[0].ordinal
+    values, extended = weeks.to_numpy(), claims.copy()
+    last = np.flatnonzero(~np.isnan(claims)).max(initial=-1)
+    for month in np.unique(row[(row > last) & (row < len(months))]):
+        own = values[row == month]
+        extended[month] = (own if len(own) >= 4 else values[row <= month][-4:]).mean()
+    return extended
+
+
+def _ratio(employed: np.ndarray, labour_force: np.ndarray) -> np.ndarray:
+    rate: np.ndarray = 100 * (1 - employed / np.where(labour_force > 0, labour_force, np.nan))
+    return rate
+
+
+def _agrees(printed: np.ndarray, ratio: np.ndarray) -> np.ndarray:
+    """False where the print was replaced: by a user's file, say, or by an assumed one."""
+    return np.asarray(np.abs(ratio - printed) <= AGREEMENT)
+
+
+def _logit(rate: np.ndarray) -> np.ndarray:
+    bounded = np.clip(rate, LOWEST_RATE, 100 - LOWEST_RATE)
+    return np.asarray(np.log(bounded / (100 - bounded)))
+
+
+def _log(count: np.ndarray) -> np.ndarray:
+    return np.asarray(np.log(np.where(count > 0, count, np.nan)))
+
+
+def _bridged(values: np.ndarray) -> np.ndarray:
+    present = np.flatnonzero(~np.isnan(values))
+    if len(present) == 0:
+        return values
+    rows = np.arange(len(values))
+    return np.asarray(np.interp(rows, present, values[present], left=np.nan, right=np.nan))

@@ -1,0 +1,91 @@
+"""Futures of the headline model, given its posterior and all that has been published.
+
+A path starts a few months before the origin. In each month, what was published is taken as it is,
+and the other series' shocks are drawn given it. So late claims are filled in, and claims that
+have come out since the jobs report move the next print.
+"""
+
+from typing import NamedTuple
+
+import jax
+import jax.numpy as jnp
+from jaxtyping import Array, Float
+
+from unemp.models import headline_state as memory
+from unemp.models.headline_inputs import HORIZON, PAST, RATE, SERIES, Observed
+from unemp.models.headline_posterior import Posterior, local_variance, regression_table
+from unemp.models.headline_state import State
+from unemp.models.runtime import random_key
+
+EDGE = 4  # months before the origin in which a series may be late
+BLOCK = 2000  # paths; one compiled shape serves any number of draws
+
+
+class Start(NamedTuple):
+    """The last three run from `EDGE` months before the origin, and are NaN where not published."""
+
+    state: State
+    root: Float[Array, "series series"]  # of the shocks' covariance at the origin
+    gains: Float[Array, "month series series"]  # from surprises in what is published, to all
+    changes: Float[Array, "month series"]
+    gaps: Float[Array, "month series"]
+
+
+@jax.jit
+@jax.default_matmul_precision("highest")
+def start(posterior: Posterior, observed: Observed) -> Start:
+    units, first = posterior.units, PAST - EDGE
+    design, changes = regression_table(observed, units)
+    squares = (changes - design @ posterior.mean.T) ** 2
+    variance = local_variance(squares[:PAST], observed.measured[:PAST], posterior.variance)[-1]
+    size = jnp.sqrt(variance) * posterior.used
+    published = jnp.where(posterior.used, memory.standard_changes(observed, units), jnp.nan)[first:]
+    gains = jax.vmap(_gain, (None, 0))(posterior.correlation, ~jnp.isnan(published))
+    return Start(
+        state=jax.tree.map(lambda months: months[first], memory.states_before(observed, units)),
+        root=size[:, None] * jnp.linalg.cholesky(posterior.correlation),
+        gains=size[:, None] * gains / jnp.sqrt(variance),
+        changes=published,
+        gaps=observed.levels[first:] - units.centre,
+    )
+
+
+@jax.jit
+@jax.default_matmul_precision("highest")
+def simulate_block(
+    posterior: Posterior, start: Start, seed: int, block: int
+) -> Float[Array, "horizon draw"]:
+    """Rates in percent, each path with its own coefficients. The seed and block fix the noise."""
+    units = posterior.units
+    coefficient_key, shock_key = jax.random.split(jax.random.fold_in(random_key(seed), block))
+    # Every draw is used with both signs, which halves the cost and lowers the error.
+    half = posterior.factor @ jax.random.normal(
+        coefficient_key, (*posterior.mean.shape, BLOCK // 2)
+    )
+    coefficients = posterior.mean[..., None] + _mirrored(half)
+    shocks = _mirrored(
+        start.root @ jax.random.normal(shock_key, (EDGE + HORIZON, SERIES, BLOCK // 2))
+    )
+
+    def step(state: State, month: tuple[Array, ...]) -> tuple[State, Array]:
+        shock, gain, published, published_gap = month
+        change = (coefficients * memory.predictors(state, units)).sum(axis=1) + shock
+        surprise = memory.bounded(published)[:, None] - change
+        change += gain @ jnp.where(jnp.isnan(surprise), 0, surprise)
+        gap = state.gap + units.drift[:, None] + units.usual[:, None] * change
+        gap = jnp.where(jnp.isnan(published_gap)[:, None], gap, published_gap[:, None])
+        return memory.advance(state, change, gap), gap[RATE]
+
+    states = jax.tree.map(lambda part: jnp.repeat(part[..., None], BLOCK, axis=-1), start.state)
+    _, gaps = jax.lax.scan(step, states, (shocks, start.gains, start.changes, start.gaps))
+    return 100 * jax.nn.sigmoid(units.centre[RATE] + gaps[EDGE:])
+
+
+def _gain(correlation: Array, published: Array) -> Array:
+    """The regression of all standard shocks on the published ones."""
+    among = jnp.where(published & published[:, None], correlation, jnp.eye(SERIES))
+    return jnp.linalg.solve(among, correlation * published[:, None]).T
+
+
+def _mirrored(half: Array) -> Array:
+    return jnp.concatenate([half, -half], axis=-1)
