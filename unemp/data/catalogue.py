@@ -42,6 +42,15 @@ CLAIMS = ("ICSA", "CCSA", "IURSA")
 ADP = "ADPMNUSNERSA"
 DEFAULT_PULL = (*JOBS_REPORT, "INDPRO", "TB3MS", "GS10", "JTSJOL", RECESSION, *CLAIMS, ADP)
 RATES = frozenset({NATIONAL_RATE, "UNRATENSA", "U2RATE", "U6RATE", *STATES})
+WITH_VINTAGES = ("UNRATE", "CE16OV", "CLF16OV", "UEMPLT5", "PAYEMS", "ICSA", "TB3MS", "GS10")
+
+# A whole history has begun by the end of this year. Most begin in 1948 or earlier, but
+# archives of their vintages begin in 1959.
+BEGUN_BY = (
+    dict.fromkeys(JOBS_REPORT, 1959)
+    | dict.fromkeys(STATES, 1976)
+    | {"U2RATE": 1967, "TEMPHELPS": 1990, "U6RATE": 1994}
+)
 
 _FRED_IDS = {name: name for name in (*DEFAULT_PULL, *STATES)} | {
     bls_id: name for name, bls_id in BLS_IDS.items()

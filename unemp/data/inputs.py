@@ -16,14 +16,16 @@ ABOUT, MONTHLY, WEEKLY = NAMES = ("inputs.json", "inputs-monthly.csv", "inputs-w
 _TEXTS = ("sources", "notes", "notices", "unavailable")
 
 
+def iso_dates(table: pd.DataFrame) -> pd.Index:
+    days = table.index.astype(str)
+    return days + "-01" if isinstance(table.index, pd.PeriodIndex) else days
+
+
 def to_csv(table: pd.DataFrame) -> str:
     """ISO dates, and each value with just the digits that give it back exactly."""
-    days = table.index.astype(str)
-    if isinstance(table.index, pd.PeriodIndex):
-        days = days + "-01"
     # A leading apostrophe keeps a spreadsheet from running a series' name as a formula.
     names = [f"'{name}" if name[0] in "=+-@" else name for name in table.columns]
-    return table.set_axis(days).to_csv(
+    return table.set_axis(iso_dates(table)).to_csv(
         header=names or True, index_label="observation_date", lineterminator="\n"
     )
 

@@ -26,6 +26,17 @@ _DELAYED_REPORTS = {
     "2025-11": "2025-12-16",
     "2026-01": "2026-02-11",
 }
+# BLS's announced days, which the rule below cannot replace: a holiday or a shutdown moves them.
+_ANNOUNCED_REPORTS = [
+    date(2027, month, day) for month, day in enumerate([8, 5, 5, 2, 7, 4, 2, 6, 3, 8, 5, 3], 1)
+]
+
+
+def announced_report(day: date) -> date | None:
+    """The first jobs report on or after `day`, within the years whose calendar is built in."""
+    if day.year < _ANNOUNCED_REPORTS[0].year:
+        return None
+    return next((report for report in _ANNOUNCED_REPORTS if report >= day), None)
 
 
 def report_days(months: Days) -> Days:

@@ -50,6 +50,13 @@ def by_week(columns: Mapping[str, Column]) -> pd.DataFrame:
     return no_weeks() if table.empty else table.sort_index().rename_axis(None)
 
 
+def table_of(columns: Mapping[str, Column], source: str) -> Table:
+    """Monthly and weekly columns, told apart by their index."""
+    weekly = {name: x for name, x in columns.items() if isinstance(x.index, pd.DatetimeIndex)}
+    monthly = {name: x for name, x in columns.items() if name not in weekly}
+    return Table(by_month(monthly), by_week(weekly), sources=(source,))
+
+
 def monthly_means(weeks: Column) -> Column:
     """The mean of the weeks that end in each month, for the months that have them all."""
     weeks = weeks.dropna()

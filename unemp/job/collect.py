@@ -1,22 +1,42 @@
-"""The first step of every command: from the settings' sources to a History."""
+"""The first step of every command: from the settings' sources to a History.
 
+The modules that download are imported where they are used: a run on files never pays for them.
+"""
+
+import logging
 import re
 from collections.abc import Sequence
+from dataclasses import replace
 from datetime import date
 from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
 import pandas as pd
+from pydantic import SecretStr
 
-from unemp.data.catalogue import fred_id
+from unemp.data.catalogue import DEFAULT_PULL, WITH_VINTAGES, fred_id
 from unemp.data.files import read_path
 from unemp.data.history import NATIONAL_RATE, History
-from unemp.data.publication import published_by
+from unemp.data.publication import announced_report, published_by
 from unemp.data.rates import require_rate
 from unemp.data.sample import read_sample
 from unemp.data.table import Table, listed, merge
 from unemp.data.vintages import Vintages, known_on, read_vintages
-from unemp.errors import DataError, SettingsError
+from unemp.errors import DataError, SettingsError, SourceError
 from unemp.settings import MONTH, Settings
+
+if TYPE_CHECKING:
+    from unemp.data.web import Service
+
+log = logging.getLogger(__name__)
+
+ADDRESSES = {
+    "fred_url": "https://fred.stlouisfed.org",
+    "fred_api_url": "https://api.stlouisfed.org",
+    "alfred_url": "https://alfred.stlouisfed.org",
+    "bls_url": "https://api.bls.gov",
+}
+SERVICES = ("fred", "bls")
 
 
 def collect(
@@ -35,9 +55,11 @@ def collect(
     outcomes must.
     """
     last_month = parse_month(through) if through else None
-    table = read_sources(settings, only=only)
+    day = as_of or settings.today
+    needed_through = min(day, last_month.end_time.date()) if last_month else day
+    table = read_sources(settings, only=only, whole_through=needed_through if rate else None)
     history = History(
-        _choose_series(table, settings.series),
+        choose_series(table, settings.series),
         table.monthly,
         settings.today,
         table.weekly,
@@ -48,10 +70,13 @@ def collect(
         notices=table.notices,
         unavailable=table.unavailable,
     )
+    replayed = "today" in settings.model_fields_set and history.origin >= pd.Period(day, "M")
     if real_time and settings.vintages:
-        history = known_on(as_of or settings.today, load_vintages(settings), history)
-    elif as_of:
-        history = published_by(history, as_of)
+        history = known_on(day, load_vintages(settings, day), history)
+    elif table.as_of and table.as_of <= day:  # a stored run: all of it was known by then
+        history = replace(history, as_of=day)
+    elif as_of or (replayed and real_time):
+        history = published_by(history, day)
     if last_month:
         history = history.through(last_month)
     if rate:
@@ -59,20 +84,102 @@ def collect(
     return history
 
 
-def read_sources(settings: Settings, *, only: Sequence[str] | None = None) -> Table:
+def read_sources(
+    settings: Settings, *, only: Sequence[str] | None = None, whole_through: date | None = None
+) -> Table:
     """Every series of every source, with none chosen."""
-    return merge(
-        read_sample() if source == "sample" else read_path(Path(source), settings.series)
+    if not settings.source:
+        raise SettingsError("No source is set. Give --source fred, bls, sample or a file.")
+    wanted = fred_id(settings.series) if settings.series else None
+    tables = {
+        source: read_sample() if source == "sample" else read_path(Path(source), wanted)
         for source in settings.source
+        if source not in SERVICES
+    }
+    name = wanted or NATIONAL_RATE
+    at_hand = any(name in table.names for table in tables.values())
+    for source in settings.source:
+        if source in SERVICES:
+            required = None if at_hand and name not in DEFAULT_PULL else name
+            tables[source] = _download(source, settings, required, only, whole_through)
+    return merge(tables[source] for source in settings.source)
+
+
+def _download(
+    source: str,
+    settings: Settings,
+    required: str | None,
+    only: Sequence[str] | None,
+    whole_through: date | None,
+) -> Table:
+    from unemp.data.download import Pull, from_bls, from_fred
+
+    optional = tuple(DEFAULT_PULL if only is None else only)
+    if not required and not optional:
+        return Table()
+    pull = Pull(required, optional, settings.today, settings.cache_dir, whole_through)
+    bls = _service(settings, "bls_url", settings.bls_api_key)
+    if source == "bls":
+        return from_bls(pull, bls or _off("bls_url"))
+    return from_fred(pull, _service(settings, "fred_url") or _off("fred_url"), bls)
+
+
+def load_vintages(settings: Settings, day: date | None = None) -> Vintages:
+    """The vintages that `settings.vintages` names. With `day`, ALFRED is asked for that alone."""
+    if settings.vintages != "alfred":
+        return read_vintages(str(settings.vintages))
+    from unemp.data import alfred
+
+    names = list(dict.fromkeys([fred_id(settings.series or NATIONAL_RATE), *WITH_VINTAGES]))
+    api = _fred_api(settings)
+    if day:
+        service = api or _service(settings, "alfred_url") or _off("alfred_url")
+        return alfred.one_vintage(names, day, service)
+    if not settings.fred_api_key:
+        raise SettingsError(
+            "All of ALFRED's vintages come only through FRED's API. "
+            "Set UNEMP_FRED_API_KEY (it is free), or give a file as --vintages."
+        )
+    return alfred.all_vintages(names, api or _off("fred_api_url"))
+
+
+def next_report(settings: Settings) -> date | None:
+    """The day of the next jobs report, today's included, or None if no calendar has it."""
+    if settings.fred_api_key and (api := _fred_api(settings)):
+        from unemp.data import alfred
+
+        try:
+            return alfred.next_report(settings.today, api) or announced_report(settings.today)
+        except SourceError as error:
+            log.warning("FRED did not deliver its release calendar: %s.", error)
+    return announced_report(settings.today)
+
+
+def _fred_api(settings: Settings) -> "Service | None":
+    key = settings.fred_api_key
+    return _service(settings, "fred_api_url", key) if key else None
+
+
+def _service(settings: Settings, setting: str, key: SecretStr | None = None) -> "Service | None":
+    """Once one address is set the others are off, so that a test never reaches a real service."""
+    from unemp.data.web import Service
+
+    given = {name: url for name in ADDRESSES if (url := getattr(settings, name))}
+    url = (given or ADDRESSES).get(setting)
+    if url is None:
+        return None
+    return Service(url.rstrip("/"), settings.timeout, key.get_secret_value() if key else None)
+
+
+def _off(setting: str) -> NoReturn:
+    raise SettingsError(
+        f"UNEMP_{setting.upper()} is not set while another source's address is, so that source "
+        "is off. Set it too, or use a file or --source sample."
     )
 
 
-def load_vintages(settings: Settings) -> Vintages:
-    return read_vintages(str(settings.vintages))
-
-
 def parse_month(text: str) -> pd.Period:
-    if not re.fullmatch(MONTH, text):
+    if not re.fullmatch(MONTH, text) or text < "1":
         raise SettingsError(f"{text!r} is not a month. Write it as YYYY-MM, such as 2019-12.")
     return pd.Period(text, "M")
 
@@ -81,13 +188,30 @@ def _excluded(setting: str) -> tuple[pd.Period, pd.Period] | None:
     if setting == "none":
         return None
     first, last = map(parse_month, setting.split(":"))
+    if first > last:
+        raise SettingsError(f"The setting exclude runs backward. Write it as {last}:{first}.")
     return first, last
 
 
-def _choose_series(table: Table, wanted: str | None) -> str:
-    names = list(table.monthly.columns)
-    if wanted and fred_id(wanted) in names:
-        return fred_id(wanted)
-    if not wanted and (NATIONAL_RATE in names or len(names) == 1):
-        return NATIONAL_RATE if NATIONAL_RATE in names else names[0]
-    raise DataError(f"Choose one of {listed(names)} with --series.")
+def choose_series(table: Table, wanted: str | None) -> str:
+    """The monthly column that `--series` names, in any letter case, or else the default."""
+    names = [str(name) for name in table.monthly.columns]
+    where = " and ".join(table.sources)
+    if not names:
+        raise DataError(f"There is no whole month of data in {where}. Add a monthly source.")
+    if wanted:
+        matches = [name for name in names if name.casefold() == fred_id(wanted).casefold()]
+        if not matches:
+            raise DataError(
+                f"There is no series {wanted} in {where}. Give --series one of {listed(names)}."
+            )
+        return wanted if wanted in matches else matches[0]
+    for default in (table.series, NATIONAL_RATE):
+        if default in names:
+            return default
+    if len(names) > 1:
+        raise DataError(
+            f"There are several series in {where}, and none is {NATIONAL_RATE}: "
+            f"{listed(names)}. Choose one with --series."
+        )
+    return names[0]
