@@ -12,7 +12,7 @@ import numpy as np
 from unemp.data.history import NATIONAL_RATE, History
 from unemp.errors import FitError
 from unemp.models import headline_inputs as inputs
-from unemp.models.headline_inputs import MADE_FROM, NATIONAL, PAST, RATE, Observed
+from unemp.models.headline_inputs import MADE_FROM, PAST, RATE, Observed
 from unemp.models.headline_paths import BLOCK, EDGE, simulate_block, start
 from unemp.models.headline_posterior import Posterior, estimate
 from unemp.models.paths import Paths
@@ -68,11 +68,15 @@ def _fit(history: History, observed: Observed) -> Fit:
     values = jax.device_get(posterior)
     if not all(np.isfinite(part).all() for part in jax.tree.leaves(values)):
         raise FitError(f"The headline model's fit to {history.series} failed. Check its inputs.")
-    wanted = _wanted(history, used)
+    wanted = {names: bool(used[column]) for column, names in MADE_FROM.items()}
+    if history.series == NATIONAL_RATE:
+        wanted[inputs.UNROUNDED_FROM] = inputs.is_unrounded(history)
     return Fit(
         posterior,
-        used=tuple(name for name in wanted if wanted[name]),
-        missing=tuple(name for name in wanted if not wanted[name]),
+        used=tuple(name for names in wanted if wanted[names] for name in names),
+        missing=tuple(
+            name for names in wanted if not wanted[names] for name in _lacking(history, names)
+        ),
         diagnostics={
             "months": int((observed.measured[:, RATE] & ~observed.excluded).sum()),
             "unexplained_share": float(values.variance[RATE]),
@@ -80,14 +84,9 @@ def _fit(history: History, observed: Observed) -> Fit:
     )
 
 
-def _wanted(history: History, used: np.ndarray) -> dict[str, bool]:
-    """The FRED ids that the model would use for this series, and whether it does."""
-    is_national = history.series == NATIONAL_RATE
-    wanted = dict.fromkeys(inputs.UNROUNDED_FROM * is_national, inputs.is_unrounded(history))
-    for column, names in MADE_FROM.items():
-        if not (column == NATIONAL and is_national):
-            wanted |= dict.fromkeys(names, bool(used[column]))
-    return wanted
+def _lacking(history: History, names: tuple[str, ...]) -> tuple[str, ...]:
+    """Of series that are of use only together, those to blame."""
+    return tuple(name for name in names if not history.has(name)) or names
 
 
 def _simulate(fitted: Fit, history: History, observed: Observed, seed: int, draws: int) -> Paths:

@@ -9,14 +9,9 @@ from jaxtyping import Bool, Float
 from unemp.data.history import NATIONAL_RATE, History
 
 # The model's series, in the order of their columns, and the FRED ids that each is made from.
-RATE, CLAIMS, PAYROLLS, SPREAD, NATIONAL = range(5)
-SERIES = 5
-MADE_FROM = {
-    CLAIMS: ("ICSA",),
-    PAYROLLS: ("PAYEMS",),
-    SPREAD: ("GS10", "TB3MS"),
-    NATIONAL: (NATIONAL_RATE,),  # only beside another series
-}
+SERIES = 4
+RATE, CLAIMS, PAYROLLS, SPREAD = range(SERIES)
+MADE_FROM = {CLAIMS: ("ICSA",), PAYROLLS: ("PAYEMS",), SPREAD: ("GS10", "TB3MS")}
 UNROUNDED_FROM = ("CE16OV", "CLF16OV")
 
 PAST = 960  # months up to the origin; earlier ones would have next to no weight
@@ -63,16 +58,16 @@ def _levels(history: History, months: pd.PeriodIndex) -> Float[np.ndarray, "mont
     def column(name: str) -> np.ndarray:
         return table[name].to_numpy(dtype=float) if name in table else np.full(len(months), np.nan)
 
-    printed, ratio = column(NATIONAL_RATE), _ratio(*map(column, UNROUNDED_FROM))
-    national = np.where(_agrees(printed, ratio), ratio, printed)
-    is_national = history.series == NATIONAL_RATE
+    rate = column(history.series)
+    if history.series == NATIONAL_RATE:
+        ratio = _ratio(*map(column, UNROUNDED_FROM))
+        rate = np.where(_agrees(rate, ratio), ratio, rate)
     return np.column_stack(
         [
-            _logit(national if is_national else column(history.series)),
+            _logit(rate),
             _log(_with_latest_weeks(column("ICSA"), history.weekly, months)),
             _log(column("PAYEMS")),
             column("GS10") - column("TB3MS"),
-            np.full(len(months), np.nan) if is_national else _logit(national),
         ]
     )
 

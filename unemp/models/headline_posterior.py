@@ -129,8 +129,8 @@ def _units(observed: Observed, usable: Bool[Array, "month series"]) -> Units:
     """Payrolls alone trend."""
     drift, centre = _mean(observed.changes, usable), _mean(observed.levels, usable)
     usual = jnp.sqrt(_mean((observed.changes - drift) ** 2, usable)) + SMALLEST
-    spread = jnp.sqrt(_mean((observed.levels - centre) ** 2, usable)) + SMALLEST
-    return Units(drift * (np.arange(SERIES) == PAYROLLS), usual, centre, spread)
+    swing = jnp.sqrt(_mean((observed.levels - centre) ** 2, usable)) + SMALLEST
+    return Units(drift * (np.arange(SERIES) == PAYROLLS), usual, centre, swing)
 
 
 def _mean(values: Array | np.ndarray, chosen: Array) -> Float[Array, " series"]:

@@ -1,6 +1,6 @@
 """The headline model's memory of the past, and the predictors that it reads from it.
 
-Fitting and simulating step the same `advance`. A trailing `*draw` axis is for the latter.
+Fitting and simulating step the same `advance`. The latter adds a last axis of draws.
 """
 
 from typing import NamedTuple
@@ -33,17 +33,17 @@ class Units(NamedTuple):
     drift: Float[Array, " series"]
     usual: Float[Array, " series"]
     centre: Float[Array, " series"]  # the mean level
-    spread: Float[Array, " series"]  # the level's standard deviation
+    swing: Float[Array, " series"]  # the level's standard deviation
 
 
 class State(NamedTuple):
-    gap: Float[Array, "series *draw"]  # level less centre
-    momentum: Float[Array, "decay series *draw"]
-    curve: Float[Array, "*draw"]  # an exponential mean of the yield spread's gap
+    gap: Float[Array, "series ..."]  # level less centre
+    momentum: Float[Array, "decay series ..."]
+    curve: Float[Array, "..."]  # an exponential mean of the yield spread's gap
 
 
 def advance(
-    state: State, change: Float[Array, "series *draw"], gap: Float[Array, "series *draw"]
+    state: State, change: Float[Array, "series ..."], gap: Float[Array, "series ..."]
 ) -> State:
     """The state after a month with these standard changes, which ends at `gap`."""
     decays = DECAYS.reshape(-1, *[1] * change.ndim)
@@ -51,7 +51,7 @@ def advance(
     return State(gap, momentum, CURVE_DECAY * state.curve + (1 - CURVE_DECAY) * gap[SPREAD])
 
 
-def predictors(state: State, units: Units) -> Float[Array, "predictor *draw"]:
+def predictors(state: State, units: Units) -> Float[Array, "predictor ..."]:
     """Two are not linear. A rising rate feeds on itself, as a falling one does not; and only a
     flat or inverted curve says anything about jobs."""
     # Slow means vary less, so they are scaled up: by the root of what would equalise white noise.
@@ -59,7 +59,7 @@ def predictors(state: State, units: Units) -> Float[Array, "predictor *draw"]:
     momenta = gain * state.momentum
     others = [
         jnp.ones_like(state.curve),
-        state.gap[RATE] / units.spread[RATE],
+        state.gap[RATE] / units.swing[RATE],
         jnp.maximum(momenta[QUARTERLY, RATE], 0),
         state.curve,
         2 * jax.nn.sigmoid((FLAT_AT - state.curve - units.centre[SPREAD]) / FLAT_WIDTH),
