@@ -48,7 +48,7 @@ def _month_matters(changes: "pd.Series[float]") -> bool:
     """An analysis of variance, on changes clipped so that a few huge ones cannot hide a swing."""
     if len(changes) < FEWEST_CHANGES:
         return False
-    changes = changes.clip(changes.quantile(0.02), changes.quantile(0.98))
+    changes = changes.clip(float(changes.quantile(0.02)), float(changes.quantile(0.98)))
     if changes.nunique() == 1:
         return False
     by_month = changes.groupby(pd.PeriodIndex(changes.index).month).transform("mean")
