@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from unemp.data.catalogue import BLS_IDS, STATES, fred_id
+from unemp.data.catalogue import BEGUN_BY, BLS_IDS, STATES, fred_id
 from unemp.data.frequency import on_calendar
 from unemp.data.table import Column
 from unemp.data.web import Service, Session, json_object, within
@@ -76,7 +76,8 @@ def _history(
             return [*stored["rows"], *recent]
     rows = [row for years in older for row in query(years)]
     # An answer that lost its older years must not outlive the fault. Nor is a cache needed.
-    if rows and min(int(month[:4]) for _, month, _ in rows) == first:
+    begun_by = min(BEGUN_BY.get(name, today.year) for name in names)
+    if any(month < str(begun_by + 1) for _, month, _ in rows):
         with suppress(OSError):
             path.parent.mkdir(parents=True, exist_ok=True)
             draft = path.with_suffix(f".{os.getpid()}")

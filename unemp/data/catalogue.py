@@ -60,3 +60,7 @@ _FRED_IDS = {name: name for name in (*DEFAULT_PULL, *STATES)} | {
 def fred_id(name: str) -> str:
     """The FRED id of a known series, however it is spelt. Any other name stays as it is."""
     return _FRED_IDS.get(name.strip().upper(), name.strip())
+
+
+def is_known(name: str) -> bool:
+    return name.strip().upper() in _FRED_IDS

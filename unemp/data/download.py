@@ -7,9 +7,10 @@ from pathlib import Path
 
 from unemp.data import bls
 from unemp.data.catalogue import BEGUN_BY, BLS_IDS
+from unemp.data.frequency import FrequencyError
 from unemp.data.table import Column, Table, listed, table_of
 from unemp.data.web import AbsentError, Service, Session, gather
-from unemp.errors import DataError, SourceError
+from unemp.errors import SourceError
 
 Columns = dict[str, Column]
 Failures = dict[str, SourceError]
@@ -35,9 +36,7 @@ def from_fred(pull: Pull, service: Service, stand_in: Service | None = None) -> 
         def fetch(name: str) -> Column:
             try:
                 return _whole(name, fred.fetch_series(name, service, session), pull)
-            except DataError as error:
-                if name == pull.required:
-                    raise
+            except FrequencyError as error:
                 raise AbsentError(str(error)) from None
 
         # One series first: where FRED is down, the other thirty would only add to its load.

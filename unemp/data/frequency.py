@@ -12,7 +12,7 @@ _SPACINGS = {3: "quarterly", 6: "half-yearly", 12: "annual"}
 
 
 class FrequencyError(DataError):
-    """A series is neither monthly nor weekly."""
+    """A series is neither monthly nor weekly. The text is a clause: "GDP is quarterly"."""
 
 
 def on_calendar(name: str, days: Days, values: NDArray[np.float64]) -> Column:
@@ -27,12 +27,12 @@ def on_calendar(name: str, days: Days, values: NDArray[np.float64]) -> Column:
         return pd.Series(values, pd.DatetimeIndex(days))
     if usual < 20 and len(steps) > 2:
         kind = "daily" if usual < 5 else "dated several times a month, but not every 7 days"
-        raise FrequencyError(f"{name} is {kind}. Give monthly or weekly data.")
+        raise FrequencyError(f"{name} is {kind}")
     months, values = _once_each(name, days.astype("M8[M]"), values)
     spacing = _usual(np.diff(months).astype(int)) if len(months) > 2 else 1
     if spacing > 2:
         kind = _SPACINGS.get(spacing, f"given every {spacing} months")
-        raise FrequencyError(f"{name} is {kind}. Give monthly data.")
+        raise FrequencyError(f"{name} is {kind}")
     return pd.Series(values, pd.PeriodIndex.from_ordinals(months.astype(int), freq="M"))
 
 

@@ -33,7 +33,13 @@ def require_percent(name: str, column: Column) -> None:
 def require_rate(history: History) -> None:
     """Refuse a History whose series is no rate in percent, or too short to fit."""
     require_percent(history.series, history.rate)
-    count = int(history.rate.count())
+    months = history.rate.dropna().index
+    if len(months) > 1 and months[-1].year > history.as_of.year and (months[-1] - months[-2]).n > 3:
+        raise DataError(
+            f"{history.series} jumps from {months[-2]} to {months[-1]}, which lies in the future. "
+            "Correct that date."
+        )
+    count = len(months)
     if count < FEWEST_MONTHS:
         raise DataError(
             f"The history of {history.series} is too short: {count} months, where a forecast "

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NoReturn
 import pandas as pd
 from pydantic import SecretStr
 
-from unemp.data.catalogue import DEFAULT_PULL, WITH_VINTAGES, fred_id
+from unemp.data.catalogue import DEFAULT_PULL, WITH_VINTAGES, fred_id, is_known
 from unemp.data.files import read_path
 from unemp.data.history import NATIONAL_RATE, History
 from unemp.data.publication import announced_report, published_by
@@ -97,11 +97,14 @@ def read_sources(
         if source not in SERVICES
     }
     name = wanted or NATIONAL_RATE
-    at_hand = any(name in table.names for table in tables.values())
+    # A file's own series need not exist at FRED, which then adds only the leading series.
+    own = name not in DEFAULT_PULL and any(name in table.names for table in tables.values())
     for source in settings.source:
         if source in SERVICES:
-            required = None if at_hand and name not in DEFAULT_PULL else name
-            tables[source] = _download(source, settings, required, only, whole_through)
+            optional = tuple(DEFAULT_PULL if only is None else only)
+            optional += (name,) if own and is_known(name) else ()
+            required = None if own else name
+            tables[source] = _download(source, settings, required, optional, whole_through)
     return merge(tables[source] for source in settings.source)
 
 
@@ -109,12 +112,11 @@ def _download(
     source: str,
     settings: Settings,
     required: str | None,
-    only: Sequence[str] | None,
+    optional: tuple[str, ...],
     whole_through: date | None,
 ) -> Table:
     from unemp.data.download import Pull, from_bls, from_fred
 
-    optional = tuple(DEFAULT_PULL if only is None else only)
     if not required and not optional:
         return Table()
     pull = Pull(required, optional, settings.today, settings.cache_dir, whole_through)
