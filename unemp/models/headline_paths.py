@@ -18,6 +18,8 @@ from unemp.models.headline_state import State
 from unemp.models.runtime import random_key
 
 EDGE = 4  # months before the origin in which a series may be late
+# Residuals have fat tails, so a normal with their variance would be too wide in the middle.
+SHOCK_SCALE = 0.95
 BLOCK = 2000  # paths; one compiled shape serves any number of draws
 
 
@@ -43,7 +45,7 @@ def start(posterior: Posterior, observed: Observed) -> Start:
     gains = jax.vmap(_gain, (None, 0))(posterior.correlation, ~jnp.isnan(published))
     return Start(
         state=jax.tree.map(lambda months: months[first], memory.states_before(observed, units)),
-        root=size[:, None] * jnp.linalg.cholesky(posterior.correlation),
+        root=SHOCK_SCALE * size[:, None] * jnp.linalg.cholesky(posterior.correlation),
         gains=size[:, None] * gains / jnp.sqrt(variance),
         changes=published,
         gaps=observed.levels[first:] - units.centre,
