@@ -12,7 +12,7 @@ from tests.conftest import ROOT
 # Each may import only those before it.
 LAYERS = [
     "errors", "settings", "data", "seasonal", "models", "payrolls", "signals", "evaluation",
-    "brief", "delivery", "job", "api", "cli",
+    "brief", "report", "panel", "delivery", "job", "api", "cli",
 ]  # fmt: skip
 SOURCES = sorted(path.relative_to(ROOT) for path in ROOT.glob("unemp/**/*.py"))
 MODULES = [

@@ -25,11 +25,12 @@ def fit(
     from unemp.job.collect import collect
     from unemp.models import catalogue, reversion, runtime
     from unemp.models.transitions import Frequency
+    from unemp.seasonal.adjust import adjust_if_seasonal
     from unemp.settings import load_settings
 
     catalogue.model_named(model)
     settings = load_settings(source=source, series=series, seed=seed)
-    history = collect(settings, through=through)
+    history = adjust_if_seasonal(collect(settings, through=through))
     runtime.start(settings.cache_dir, settings.device)
     posterior = reversion.fit(history, model, Frequency(frequency), settings.seed)
     about = {"series": history.series, "month": str(history.origin), "notes": history.notes}
