@@ -52,6 +52,7 @@ APPROACHES: dict[str, Callable[[Design], Approach]] = {
     "ridge": _ridge,
 }
 RULES: dict[str, Callable[[Design], Column]] = {
+    "trend": lambda design: design.in_thousands(design.trend + design.season),
     "mean_12": lambda design: past_mean(change(design.level), 12),
     "year_ago": lambda design: same_month_mean(change(design.level), 1),
 }
@@ -59,7 +60,7 @@ MODELS = (HEADLINE, *APPROACHES, *RULES)
 TREES = ("trees_months", "trees_differences")
 NAIVE = {ADJUSTED: "mean_12", UNADJUSTED: "year_ago"}
 POOLS = {
-    ADJUSTED: {"ridge": 0.6, "trees_months": 0.4},
+    ADJUSTED: {"ridge": 0.675, "trees_months": 0.225, "trend": 0.1},
     UNADJUSTED: {"ridge": 0.4, "trees_months": 0.4, "trees_differences": 0.2},
 }
 
