@@ -5,11 +5,18 @@ import tomllib
 from datetime import date, datetime
 from difflib import get_close_matches
 from pathlib import Path
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 from zoneinfo import ZoneInfo
 
 from platformdirs import user_cache_path
-from pydantic import BeforeValidator, Field, SecretStr, ValidationError
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    SecretStr,
+    ValidationError,
+    model_validator,
+)
 from pydantic_settings import (
     BaseSettings,
     NoDecode,
@@ -24,14 +31,23 @@ NEW_YORK = ZoneInfo("America/New_York")
 MONTH = r"\d{4}-(0[1-9]|1[0-2])"
 
 
-def _split_commas(value: object) -> object:
-    if isinstance(value, str):
-        return [part.strip() for part in value.split(",") if part.strip()]
-    return value
+def split_commas(text: str) -> list[str]:
+    return [part.strip() for part in text.split(",") if part.strip()]
 
 
-Texts = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_split_commas)]
-Secrets = Annotated[tuple[SecretStr, ...], NoDecode, BeforeValidator(_split_commas)]
+def _as_list(value: object) -> object:
+    return split_commas(value) if isinstance(value, str) else value
+
+
+def _require_web_address(url: SecretStr) -> SecretStr:
+    if not url.get_secret_value().startswith(("https://", "http://")):
+        raise ValueError("it must start with https:// or http://")
+    return url
+
+
+Texts = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_as_list)]
+Secrets = Annotated[tuple[SecretStr, ...], NoDecode, BeforeValidator(_as_list)]
+SecretUrl = Annotated[SecretStr, AfterValidator(_require_web_address)]
 Probability = Annotated[float, Field(gt=0, lt=1)]
 
 
@@ -88,8 +104,14 @@ class Settings(BaseSettings):
     alert_recipients: Secrets = ()
     preview_recipients: Secrets = ()
     operators: Secrets = ()
-    webhook_url: SecretStr | None = None
-    heartbeat_url: SecretStr | None = None
+    webhook_url: SecretUrl | None = None
+    heartbeat_url: SecretUrl | None = None
+
+    @model_validator(mode="after")
+    def _thresholds_are_in_order(self) -> Self:
+        if self.watch_at > self.warning_at:
+            raise ValueError("watch_at must not be above warning_at")
+        return self
 
     @classmethod
     def settings_customise_sources(
@@ -118,7 +140,8 @@ def load_settings(**flags: Any) -> Settings:
         name = ".".join(str(part) for part in fault["loc"])
         if fault["type"] == "extra_forbidden":
             raise _unknown(name, f"the key {name}") from None
-        raise SettingsError(f"Bad setting {name}: {fault['msg']}.") from None
+        cause = fault["msg"].removeprefix("Value error, ")
+        raise SettingsError(f"Bad setting{name and ' '}{name}: {cause}.") from None
 
 
 def _unknown(name: str, where: str) -> SettingsError:
