@@ -21,6 +21,7 @@ class Call:
 
     start: pd.Period
     lead: int | None
+    lapsed: bool = False  # that first alert had ended again before `start`
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,7 +30,7 @@ class AlertRecord:
 
     calls: tuple[Call, ...]
     false_alarms: tuple[Spell, ...]
-    undecided: tuple[Spell, ...]  # nothing has come of them yet, and their year is not over
+    undecided: tuple[Spell, ...]  # raised less than a year ago, and nothing has come of them yet
     share_on: float  # of all origins
 
 
@@ -49,14 +50,14 @@ def alert_record(levels: "pd.Series[str]", level: Level, event: Event) -> AlertR
     alerts = spells(on)
     # A dip of a few months does not make two rises out of one.
     episodes = _joined(spells(event.under_way.dropna() == 1), gap=6)
+    ends = [levels.index[0] - 1, *(last for _, last in episodes)]
     calls = tuple(
-        _call(episode, alerts)
-        for episode in episodes
+        _call(episode, alerts, after=end)
+        for episode, end in zip(episodes, ends, strict=False)
         if levels.index[0] < episode[0] <= levels.index[-1] + 1
     )
-    happened = event.happened.reindex(levels.index)
     empty = [alert for alert in alerts if not any(_meets(alert, other) for other in episodes)]
-    decided = [not happened.loc[first:last].isna().any() for first, last in empty]
+    decided = [pd.notna(event.happened.get(first)) for first, _ in empty]
     return AlertRecord(
         calls=calls,
         false_alarms=tuple(alert for alert, done in zip(empty, decided, strict=True) if done),
@@ -86,11 +87,11 @@ def _meets(alert: Spell, episode: Spell) -> bool:
     return alert[0] <= episode[1] and alert[1] >= episode[0] - WITHIN
 
 
-def _call(episode: Spell, alerts: list[Spell]) -> Call:
-    """Credit goes to the last alert raised before the start, or else the first after it."""
+def _call(episode: Spell, alerts: list[Spell], after: pd.Period) -> Call:
+    """An alert left on from the episode before counts only from `after`, that one's end."""
     start = episode[0]
-    firsts = [alert[0] for alert in alerts if _meets(alert, episode)]
-    if not firsts:
+    own = [alert for alert in alerts if alert[1] > after and _meets(alert, episode)]
+    if not own:
         return Call(start, None)
-    first = max((month for month in firsts if month < start), default=firsts[0])
-    return Call(start, start.ordinal - first.ordinal - 1)
+    first = max(own[0][0], after + 1)
+    return Call(start, start.ordinal - first.ordinal - 1, lapsed=own[0][1] < start - 1)

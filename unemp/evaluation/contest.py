@@ -7,11 +7,13 @@ from functools import lru_cache, partial
 import pandas as pd
 from tqdm import tqdm
 
-from unemp.data.history import History
+from unemp.data.history import NATIONAL_RATE, History
+from unemp.errors import SettingsError
 from unemp.evaluation.backtest import Origins, Setup, backtest
 from unemp.evaluation.events import Event, headline_event
 from unemp.evaluation.rivals import base_rate, yield_probit
-from unemp.models import ar1
+from unemp.models import ar1, headline
+from unemp.models.headline_inputs import HORIZON
 from unemp.models.paths import Forecaster
 from unemp.signals.alerts import any_rule_triggered
 
@@ -19,11 +21,12 @@ KnownAt = Callable[[pd.Period], History]
 Map = Callable[[Callable[[Origins], "Contest"], list[Origins]], Iterable["Contest"]]
 
 NAIVE = "ar1"
+PROBABILITY_RIVALS = ("base_rate", "probit")
 DRAWS = 2000
 CHUNK = 24  # origins
 FIRST_ORIGIN = pd.Period("1976-01", "M")
-MIN_PAST = 60  # months of the series before its first origin
-MAX_ORIGINS = 1200
+MIN_PAST, USUAL_PAST = 23, 60  # usable months before the first origin: at least, and by default
+USUAL_ORIGINS = 1200  # at most, unless a first origin is given
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -32,10 +35,37 @@ class Contest:
     rivals: pd.DataFrame  # by origin: base_rate, probit (NaN without a spread), rule_triggered
 
 
-def default_origins(history: History) -> pd.PeriodIndex:
-    """The months with a report, from 1976 or once the series is five years old."""
-    months = pd.PeriodIndex(history.rate.dropna().index[MIN_PAST:])
-    return months[months >= FIRST_ORIGIN][-MAX_ORIGINS:]
+def entrants(names: Iterable[str]) -> dict[str, Forecaster]:
+    """The forecasters of these names, less the rivals, which always run."""
+    return {name: _entrant(name) for name in names if name not in (NAIVE, *PROBABILITY_RIVALS)}
+
+
+def _entrant(name: str) -> Forecaster:
+    if name == "headline":
+        return partial(headline.forecast, draws=DRAWS)
+    from unemp.models import catalogue, reversion  # NumPyro is slow to import
+
+    if name not in catalogue.MODELS:
+        choices = ", ".join(["headline", NAIVE, *PROBABILITY_RIVALS, *catalogue.MODELS])
+        raise SettingsError(f"There is no model {name!r}. Choose from {choices}.")
+    return reversion.forecaster(name, HORIZON, DRAWS)
+
+
+def origins_of(
+    history: History, first: pd.Period | None = None, last: pd.Period | None = None
+) -> pd.PeriodIndex:
+    """The months with a report. By default they start in 1976, or once the series has a past."""
+    rate = history.rate.dropna()
+    months = pd.PeriodIndex(rate.index[~history.is_excluded(rate.index)])
+    past = MIN_PAST if first else USUAL_PAST
+    if len(months) <= past:
+        return months[:0]
+    reported = pd.PeriodIndex(rate.loc[max(months[past], first or FIRST_ORIGIN) : last].index)
+    return reported if first else reported[-USUAL_ORIGINS:]
+
+
+def has_probit(history: History) -> bool:
+    return history.series == NATIONAL_RATE and all(map(history.has, ("USREC", "GS10", "TB3MS")))
 
 
 def run_contest(
@@ -65,7 +95,8 @@ def join(parts: list[Contest]) -> Contest:
 
 
 def _with_progress(parts: Iterable[Contest], origins: int) -> Iterator[Contest]:
-    with tqdm(total=origins, desc="Backtest", unit="month", disable=origins <= CHUNK) as bar:
+    quick = origins <= CHUNK
+    with tqdm(total=origins, desc="Backtest", unit="month", mininterval=1, disable=quick) as bar:
         for part in parts:
             bar.update(len(part.rivals))
             yield part
@@ -91,14 +122,14 @@ def _run_chunk(
         backtest(forecaster, setup, origins, chunk=CHUNK).assign(model=name)
         for name, forecaster in {**models, NAIVE: ar1.forecast}.items()
     ]
-    has_probit = event.name == "recession" and history.has("GS10") and history.has("TB3MS")
-    rivals = [_rivals(event, origin, known_at(origin), has_probit) for origin in origins]
+    with_probit = has_probit(history)
+    rivals = [_rivals(event, origin, known_at(origin), with_probit) for origin in origins]
     return Contest(pd.concat(tables), pd.DataFrame(rivals, pd.PeriodIndex(list(origins), freq="M")))
 
 
-def _rivals(event: Event, origin: pd.Period, known: History, has_probit: bool) -> dict[str, float]:
+def _rivals(event: Event, origin: pd.Period, known: History, with_probit: bool) -> dict[str, float]:
     return {
         "base_rate": base_rate(event, origin),
-        "probit": yield_probit(event, origin, known) if has_probit else float("nan"),
+        "probit": yield_probit(event, origin, known) if with_probit else float("nan"),
         "rule_triggered": any_rule_triggered(known),
     }

@@ -7,24 +7,22 @@ import logging
 import zlib
 from dataclasses import dataclass
 from datetime import date
-from functools import partial
 from typing import Any
 from zipfile import BadZipFile
 
 import numpy as np
 import pandas as pd
 
-from unemp.data.history import NATIONAL_RATE, History
-from unemp.evaluation.contest import DRAWS, Contest, default_origins, join, run_contest
+from unemp.data.history import History
+from unemp.evaluation.contest import Contest, entrants, join, origins_of, run_contest
 from unemp.evaluation.events import NBER_DELAY, headline_event
+from unemp.evaluation.knowledge import Knowledge
 from unemp.evaluation.scorecard import HORIZONS, Scorecard, scorecard
 from unemp.models import headline
 from unemp.signals.alerts import Thresholds
 
 FORMAT = 1
 MAX_REVISION = 0.15  # points; a mean difference beyond this is another series, not a revision
-REVISED = "It rests on revised data cut at each month, which are cleaner than the first prints."
-SMOOTHED = " State and local rates are smoothed afterwards, so expect larger errors than it shows."
 
 log = logging.getLogger(__name__)
 
@@ -41,8 +39,7 @@ class Record:
         """None until the outcome of some forecast is known."""
         if self.contest is None:
             return None
-        basis = REVISED if history.series == NATIONAL_RATE else REVISED + SMOOTHED
-        card = scorecard(self.contest, history, thresholds, basis)
+        card = scorecard(self.contest, history, thresholds, Knowledge(history).basis)
         return card if card.accuracy else None
 
     def to_bytes(self) -> bytes:
@@ -63,7 +60,7 @@ def update(stored: bytes | None, history: History, seed: int) -> Record:
 
     Forecasts whose outcomes were still open are made again, to be scored.
     """
-    origins, design = default_origins(history), _design(history, seed)
+    origins, design = origins_of(history), _design(history, seed)
     digests = _digests(history)
     earlier = _read(stored) if stored else None
     parts, kept = [], origins[:0]
@@ -71,8 +68,8 @@ def update(stored: bytes | None, history: History, seed: int) -> Record:
         kept = _still_good(earlier, history, origins, digests)
         parts.append(_only(earlier.contest, kept))
     if len(kept) < len(origins):
-        models = {"headline": partial(headline.forecast, draws=DRAWS)}
-        parts.append(run_contest(models, history, list(origins[len(kept) :]), seed=seed))
+        fresh = list(origins[len(kept) :])
+        parts.append(run_contest(entrants(["headline"]), history, fresh, seed=seed))
     contest = _only(join(parts), origins) if len(origins) else None
     return Record(design, history.as_of, history.rate, digests, contest)
 

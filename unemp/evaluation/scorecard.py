@@ -10,7 +10,7 @@ from unemp.data.history import History
 from unemp.evaluation import scores
 from unemp.evaluation.alerts import AlertRecord, alert_record, replay_levels
 from unemp.evaluation.backtest import touches
-from unemp.evaluation.contest import Contest
+from unemp.evaluation.contest import PROBABILITY_RIVALS, Contest
 from unemp.evaluation.events import headline_event
 from unemp.evaluation.scores import Bin, Estimate
 from unemp.signals.alerts import LEVELS, Thresholds
@@ -116,7 +116,7 @@ def _accuracy(rows: pd.DataFrame) -> Accuracy:
 
 def _chances(contest: Contest) -> dict[str, np.ndarray]:
     firsts = contest.forecasts[contest.forecasts["horizon"] == 1].groupby("model", sort=False)
-    rivals = contest.rivals[["base_rate", "probit"]].dropna(axis="columns")
+    rivals = contest.rivals[list(PROBABILITY_RIVALS)].dropna(axis="columns")
     return {str(name): rows["p_event"].to_numpy() for name, rows in firsts} | {
         name: rivals[name].to_numpy() for name in rivals.columns
     }
