@@ -87,6 +87,7 @@ def read_folder(folder: Path) -> History:
 
 
 def _read(content: bytes, names: list[str]) -> pd.DataFrame:
-    table = pd.read_csv(io.BytesIO(content), index_col=0, float_precision="round_trip")
+    # As text, because pandas' own parser of numbers may miss the last digit.
+    table = pd.read_csv(io.BytesIO(content), index_col=0, dtype=object)
     days = pd.DatetimeIndex(table.index.to_numpy(dtype=str).astype("M8[D]"))
     return pd.DataFrame(table.to_numpy(dtype=float), days, names)

@@ -47,18 +47,20 @@ def report_days(months: Days) -> Days:
     days = np.where(day_of_year <= 3, days + 7, days)  # BLS waits a week at New Year
     for month, day in _DELAYED_REPORTS.items():
         days[months == np.datetime64(month)] = np.datetime64(day)
-    return days
+    return np.asarray(days)
 
 
 def publication_days(name: str, months: Days) -> Days:
     """The day by which each month's value of a series is out. In doubt, it errs late."""
-    if name in JOBS_REPORT or name == ADP:
+    if name in JOBS_REPORT:
         return report_days(months)
+    if name == ADP:
+        return report_days(months) - 2
     if name == RECESSION:
         return report_days(months + RECESSION_LAG_MONTHS)
     if name in CLAIMS:
         last_week = np.busday_offset(_last_day(months), 0, roll="backward", weekmask="Sat")
-        return last_week + _DAYS_AFTER_WEEK[name]
+        return np.asarray(last_week + _DAYS_AFTER_WEEK[name])
     if name in _DAYS_AFTER_MONTH:
         return _last_day(months) + _DAYS_AFTER_MONTH[name]
     if name in STATES:  # January's rates wait for the yearly revision, in March
@@ -93,7 +95,7 @@ def without_empty_end(table: pd.DataFrame) -> pd.DataFrame:
     """Empty rows and columns would tell how far the later data reach."""
     present = ~np.isnan(table.to_numpy(dtype=float))
     rows = np.flatnonzero(present.any(axis=1))
-    return table.iloc[: rows[-1] + 1 if len(rows) else 0, present.any(axis=0)]
+    return table.loc[:, present.any(axis=0)].head(int(rows.max(initial=-1)) + 1)
 
 
 def published_by(revised: History, day: date) -> History:

@@ -9,6 +9,6 @@ from unemp.data.table import Table
 
 def read_sample() -> Table:
     with (files("unemp.data") / "sample.csv").open("rb") as file:
-        table = pd.read_csv(file, index_col=0, parse_dates=True, float_precision="round_trip")
+        table = pd.read_csv(file, index_col=0, parse_dates=True)
     monthly = table.astype(float).to_period("M").rename_axis(None)
     return Table(monthly, sources=("the packaged sample",), sample=True)

@@ -125,7 +125,7 @@ def _workbook(name: str, content: bytes) -> list[Sheet]:
 
     sheets = []
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
         for title in workbook.sheet_names:
             sheet = workbook.get_sheet_by_name(title)
             if sheet.total_height * sheet.total_width > MOST_CELLS:

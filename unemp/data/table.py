@@ -65,7 +65,8 @@ def monthly_means(weeks: Column) -> Column:
     due = np.asarray((ends.day - 1) // 7 + 1 + (ends.days_in_month - ends.day) // 7)
     months = weeks.groupby(ends.to_period("M"))
     complete = months.transform("size").to_numpy() == due
-    return weeks[complete].groupby(ends[complete].to_period("M")).mean()
+    means: Column = weeks[complete].groupby(ends[complete].to_period("M")).mean()
+    return means
 
 
 def merge(tables: Iterable[Table]) -> Table:
