@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from unemp.data.history import History
 
@@ -36,6 +36,7 @@ class Context:
     record: bytes | None = None  # the track record, as an earlier `Edition` left it
     next_report: str | None = None  # the ISO date of the next jobs report, where known
     what_if: Mapping[str, float] = field(default_factory=dict)  # assumed prints, by YYYY-MM
+    look_back: Literal["as_of", "through"] | None = None  # the flag that cut the data short
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -1,0 +1,136 @@
+"""The odds over time, and how well they have done."""
+
+from unemp.brief.prose import formats as say
+from unemp.brief.prose.document import Figure, Section, Table
+from unemp.brief.sections.track_record import TrackRecord
+from unemp.brief.value import Brief
+
+RECENT_MONTHS = 60
+_RIVALS = {
+    "headline": "This brief",
+    "probit": "Yield curve alone",
+    "base_rate": "Long-run average",
+}
+
+
+def recent_odds(brief: Brief) -> dict[str, float]:
+    """The backtest's odds for the months before this one, and then this brief's own."""
+    past = brief.track_record.probabilities if brief.track_record else {}
+    odds = {
+        month: chance
+        for month, chance in past.items()
+        if 0 < say.months_between(month, brief.month) <= RECENT_MONTHS
+    }
+    return odds | ({} if brief.odds.probability is None else {brief.month: brief.odds.probability})
+
+
+def history_section(brief: Brief) -> Section | None:
+    odds = recent_odds(brief)
+    if len(odds) < 12:
+        return None
+    peak = max(reversed(odds), key=lambda month: odds[month])
+    since = say.month(min(odds))
+    if peak == brief.month:
+        summary = f"The odds have been no higher at any time since {since}."
+    else:
+        summary = (
+            f"Since {since} the odds peaked at {say.chance(odds[peak])}, in {say.month(peak)}."
+        )
+    at = brief.alert.thresholds
+    levels = (
+        f"A watch begins at {say.share(at.watch_at)}"
+        f"{', or when a published rule is triggered' if brief.national else ''}. "
+        f"A warning begins at {say.share(at.warning_at)}."
+    )
+    name = "recession" if brief.national else "a one-point rise"
+    return Section(
+        "history",
+        "The odds over time",
+        paragraphs=(summary, levels),
+        figure=Figure("odds", f"Chance of {name} within 12 months", f"Chart. {summary}"),
+        notes=("Earlier months come from the backtest, so they can differ from past briefs.",),
+    )
+
+
+def section(brief: Brief) -> Section | None:
+    record = brief.track_record
+    if record is None or not record.brier:
+        return None
+    noun = "recession" if brief.national else "one-point rise"
+    told = warnings(record, noun)
+    names = [name for name in _RIVALS if name in record.brier]
+    rows = tuple(
+        (_RIVALS[name], _score(record.brier, name), _score(record.early_brier, name))
+        for name in names
+    )
+    return Section(
+        "record",
+        "Track record",
+        paragraphs=(say.joined(told, skill(record)),),
+        table=Table(
+            "Error of the odds (Brier score: lower is better)",
+            ("Odds from", "All months", f"Outside {'recessions' if brief.national else 'rises'}"),
+            rows,
+        ),
+        figure=Figure("record", f"The odds since {record.first_month[:4]}", f"Chart. {told}"),
+        notes=(
+            say.joined(
+                f"This is a backtest of {say.count(record.cases, 'monthly forecast')}, not a "
+                "record of briefs sent.",
+                record.basis,
+                bands(record),
+            ),
+        ),
+    )
+
+
+def warnings(record: TrackRecord, noun: str) -> str:
+    since, alarms = record.first_month[:4], say.count(len(record.false_alarms), "false alarm")
+    if not record.calls:
+        return f"No {noun} has begun in the record since {since}, and there were {alarms}."
+    leads = [call.lead for call in record.calls if call.lead is not None]
+    outcomes = {
+        "warned of {} in advance": sum(lead > 0 for lead in leads),
+        "flagged {} only once under way": sum(lead <= 0 for lead in leads),
+        "missed {}": len(record.calls) - len(leads),
+    }
+    said = [
+        words.format(say.spelt(times) if times else "none")
+        for words, times in outcomes.items()
+        if times or words.startswith("missed")
+    ]
+    return (
+        f"Of {say.count(len(record.calls), noun)} since {since}, the model would have "
+        f"{say.listed(said)}, with {alarms}."
+    )
+
+
+def skill(record: TrackRecord) -> str:
+    rivals = {"base_rate": "always quoting the long-run average", "probit": "the yield curve alone"}
+    compared = [
+        f"{_against(record.brier['headline'], record.brier[name])} that of {words}"
+        for name, words in rivals.items()
+        if record.brier.get(name)
+    ]
+    return f"The error of its odds was {' and '.join(compared)}." if compared else ""
+
+
+def bands(record: TrackRecord) -> str:
+    if record.coverage is None or "ar1" not in record.rmse:
+        return ""
+    return (
+        f"A year ahead, the 90% range held the rate {say.share(record.coverage)} of the time, and "
+        f"the typical miss was {say.number(record.rmse['headline'])} points, against "
+        f"{say.number(record.rmse['ar1'])} for simple mean reversion."
+    )
+
+
+def _against(own: float, rival: float) -> str:
+    gap = own / rival - 1
+    if abs(gap) < 0.02:
+        return "about the same as"
+    return f"{say.share(abs(gap))} {'below' if gap < 0 else 'above'}"
+
+
+def _score(scores: dict[str, float], name: str) -> str:
+    return say.number(scores[name], 3) if name in scores else "\N{EN DASH}"
