@@ -125,9 +125,9 @@ def _workbook(name: str, content: bytes) -> list[Sheet]:
 
     sheets = []
     try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content), load_merged_cells=False)
+        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
         for title in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(title)
+            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
             if sheet.total_height * sheet.total_width > MOST_CELLS:
                 raise too_large(name, f"{MOST_CELLS:,} cells")
             grid = sheet.to_python(skip_empty_area=False)
