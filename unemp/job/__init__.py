@@ -1,0 +1,1 @@
+"""The run: collect, analyse, publish, notify. `steps` holds their order."""

@@ -1,0 +1,117 @@
+"""The job as a Prefect flow, with each of its steps a task."""
+
+import re
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+from prefect import Task, flow, get_run_logger, task
+from prefect.artifacts import create_markdown_artifact
+from prefect.cache_policies import NO_CACHE
+from prefect.client.schemas.objects import State, TaskRun
+
+from unemp.errors import StoreError
+from unemp.job import steps
+from unemp.job.order import Order, parse_day, parse_what_if
+from unemp.job.steps import Outcome, Result
+from unemp.settings import load_settings
+
+from .api import require_api
+from .fitting import analyse_on_pool
+
+NAME = "unemp-brief"
+RETRY_DELAYS = [2.0, 5.0]  # seconds
+
+
+@flow(name=NAME, persist_result=False)
+def brief(
+    store: str | None = None,
+    source: list[str] | None = None,
+    series: str | None = None,
+    through: str | None = None,
+    as_of: str | None = None,
+    vintages: str | None = None,
+    what_if: list[str] | None = None,
+    seed: int | None = None,
+    dry_run: bool = False,
+) -> str:
+    """Make the brief if the data are new, store it, and send what is owed.
+
+    An empty parameter takes the worker's setting. Prefect stores parameters in clear, so
+    recipients and other secrets come from the worker's settings alone.
+
+    Args:
+        store: A folder's absolute path, or s3://bucket/prefix.
+        source: fred, bls, sample, or a file or folder on the worker.
+        series: The series to forecast, such as UNRATE or CAUR.
+        through: A trial that ignores the months after this one (YYYY-MM).
+        as_of: A trial on what was known on this day (YYYY-MM-DD).
+        vintages: The data as first published: a file on the worker, or alfred.
+        what_if: A trial with assumed prints, such as 2026-10=4.6.
+        seed: The same seed gives the same numbers.
+        dry_run: A trial on today's data. No trial is mailed.
+    """
+    settings = load_settings(
+        store=store or None,
+        source=source or None,
+        series=series or None,
+        vintages=vintages or None,
+        seed=seed,
+    )
+    order = Order(
+        settings, through or None, parse_day(as_of), parse_what_if(what_if or ()), dry_run
+    )
+    outcome = _run(order)
+    outcome.require_delivered()
+    return outcome.status
+
+
+def run_as_flow(order: Order) -> Outcome:
+    """Run `order` in this process as a flow run. It is no parameter, since it holds secrets."""
+    require_api()
+    outcomes = []
+
+    @flow(name=NAME, persist_result=False)
+    def typed_command() -> None:
+        outcomes.append(_run(order))
+        outcomes[0].require_delivered()
+
+    state = typed_command(return_state=True)
+    if not outcomes:
+        state.result()  # raises what the flow raised
+    return outcomes[0]
+
+
+def _run(order: Order) -> Outcome:
+    outcome = steps.run(order, analyse_on_pool, _as_task)
+    log, headline = get_run_logger(), outcome.brief["headline"]
+    log.info("%s (%s)", headline, outcome.status)
+    for note in (*outcome.notes, *outcome.problems):
+        log.warning("%s", note)
+    link = outcome.files["html"]
+    where = f"[Open the brief]({link})" if link.startswith("http") else _plain(link)
+    text = f"**{_plain(headline)}**\n\n{where} ({outcome.status})"
+    create_markdown_artifact(text, key="unemp-trial" if order.trial else "unemp-brief")
+    return outcome
+
+
+def _as_task(name: str, work: Callable[[], Result]) -> Result:
+    """Tasks take no arguments and keep no results, so Prefect sees neither secrets nor data."""
+    make = partial(task, name=name, cache_policy=NO_CACHE, persist_result=False)
+    retrying = make(
+        retries=len(RETRY_DELAYS),
+        retry_delay_seconds=RETRY_DELAYS,
+        retry_condition_fn=_store_failed,
+    )
+    result: Result = retrying(work)()
+    return result
+
+
+def _store_failed(_: Task[..., Any], __: TaskRun, state: State[Any]) -> bool:
+    """Downloads retry by themselves, and bad input or a failed fit would only fail again."""
+    return isinstance(state.result(raise_on_failure=False), StoreError)
+
+
+def _plain(text: str) -> str:
+    """Markdown that shows `text` as it is."""
+    return re.sub(r"([\\`*_\[\]<>&!#|~])", r"\\\1", text)

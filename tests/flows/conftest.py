@@ -1,0 +1,1 @@
+from tests.servers.fixtures import export, prefect, smtp, webhook  # noqa: F401

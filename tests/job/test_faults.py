@@ -1,0 +1,171 @@
+"""Each fault ends with its cause named and the operator told once, and a later run heals it."""
+
+import errno
+import logging
+import traceback
+
+import pytest
+
+from tests.job.rig import ANN, BOB, CAT, OPS, Analyst, contents, table
+from tests.servers.fixtures import stores
+from tests.servers.smtp import SENDER
+from unemp.errors import DeliveryError, SourceError, StoreError
+
+pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data is deprecated")
+
+
+@pytest.fixture(autouse=True)
+def audience(job):
+    job.settings |= {"recipients": f"{ANN},{BOB},{CAT}", "operators": OPS}
+
+
+def mails_each(smtp):
+    return [len(smtp.to(address)) for address in (ANN, BOB, CAT)]
+
+
+@pytest.mark.parametrize("fault", ["hang", 429, 504, "html", "half", "recent"])
+def test_a_fault_of_fred(job, fred, smtp, webhook, fault, monkeypatch):
+    monkeypatch.setattr("urllib3.util.retry.Retry.sleep", lambda *_: None)
+    job()
+    before = job.archive.latest()
+    fred.monthly = table("2026-10", years=78)
+    fred.fail(fault, series="UNRATE")
+    for _ in range(2):
+        with pytest.raises(SourceError, match="UNRATE"):
+            job.on("2026-11-06", timeout=0.15 if fault == "hang" else 20)
+    assert job.archive.latest() == before
+    assert (mails_each(smtp), webhook.pings) == ([1, 1, 1], 1)
+    assert smtp.subjects(OPS) == ["unemp: a run failed"]
+    assert ["UNRATE" in text for text in webhook.texts] == [True]
+    fred.heal()
+    assert job().brief["month"] == "2026-10"
+    assert (mails_each(smtp), webhook.pings) == ([2, 2, 2], 2)
+
+
+def test_a_failure_after_a_good_run_is_told_anew(job, smtp, store_address):
+    def crashing(inputs, settings):
+        raise RuntimeError("planted-secret")
+
+    for seed in (1, 2):
+        job.analyst = crashing
+        for _ in range(2):
+            with pytest.raises(RuntimeError):
+                job(seed=seed)
+        assert (contents(store_address) is None) == (seed == 1)
+        job.analyst = Analyst()
+        job(seed=seed)
+    texts = [message.get_content() for message in smtp.to(OPS)]
+    assert ["RuntimeError" in text and "planted" not in text for text in texts] == [True, True]
+
+
+def test_mail_that_is_owed_goes_even_while_the_source_is_down(job, fred, smtp):
+    smtp.refusals[BOB] = 451
+    job()
+    smtp.refusals.clear()
+    fred.fail("html")
+    with pytest.raises(SourceError):
+        job()
+    assert mails_each(smtp) == [1, 1, 1]
+
+
+@stores("moto")
+def test_a_full_bucket(job, moto, smtp):
+    job()
+    before = job.archive.latest()
+    moto.faults.add("full")
+    for _ in range(2):
+        with pytest.raises(StoreError, match="StorageFull"):
+            job.on("2026-11-06", table("2026-10"))
+    assert (job.archive.latest(), len(smtp.to(OPS))) == (before, 1)
+    moto.faults.clear()
+    job()
+    assert mails_each(smtp) == [2, 2, 2]
+
+
+def test_a_disk_that_fills_midway(job, smtp, store_address, monkeypatch):
+    job()
+    before, writes = contents(f"{store_address}/briefs"), []
+
+    def filling(descriptor):
+        writes.append(descriptor)
+        if len(writes) == 5:
+            raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr("os.fsync", filling)
+    with pytest.raises(StoreError, match="No space left"):
+        job.on("2026-11-06", table("2026-10"))
+    assert contents(f"{store_address}/briefs") == before
+    assert (mails_each(smtp), len(smtp.to(OPS))) == ([1, 1, 1], 1)
+    job()
+    assert mails_each(smtp) == [2, 2, 2]
+
+
+@stores("moto")
+def test_a_bucket_that_ignores_conditions_stores_but_does_not_mail(job, moto, smtp):
+    moto.faults.add("ignores-conditions")
+    with pytest.raises(StoreError, match="ignores conditional writes"):
+        job()
+    assert job.archive.latest().run.month == "2026-09"
+    assert mails_each(smtp) == [0, 0, 0]
+
+
+def test_a_temporary_refusal_is_retried_on_the_next_run(job, smtp, webhook):
+    smtp.refusals[ANN] = 450
+    with pytest.raises(DeliveryError, match=r"Address 1 of recipients: .* 450"):
+        job().require_delivered()
+    assert (mails_each(smtp), webhook.pings) == ([0, 1, 1], 0)
+    smtp.refusals.clear()
+    assert (job().problems, mails_each(smtp), webhook.pings) == ([], [1, 1, 1], 1)
+
+
+def test_a_refused_address_is_reported_once_and_tried_again_the_next_day(job, smtp):
+    smtp.refusals[BOB] = 550
+    assert len(job().problems) == 1
+    assert job().problems == []
+    assert len(job.on("2026-10-05").problems) == 1
+    (message,) = smtp.to(OPS)
+    assert "Address 2 of recipients" in message.get_content()
+    smtp.refusals.clear()
+    job.on("2026-10-06")
+    assert mails_each(smtp) == [1, 1, 1]
+
+
+def test_a_misspelt_address_stops_nobody_else(job, smtp):
+    assert "Address 1 of recipients" in job(recipients=f"ann.example.org,{BOB}").problems[0]
+    assert (mails_each(smtp), len(smtp.to(OPS))) == ([0, 1, 0], 1)
+
+
+def test_a_bad_certificate(job, secure_smtp, webhook, monkeypatch, export):
+    monkeypatch.delenv("SSL_CERT_FILE")
+    for _ in range(2):
+        (problem,) = job().problems
+    assert "certificate" in problem
+    assert (secure_smtp.logins, len(webhook.texts)) == ([], 1)
+    export(secure_smtp.variables)
+    assert (job().status, mails_each(secure_smtp)) == ("unchanged", [1, 1, 1])
+
+
+def test_a_failed_webhook_stays_owed(job, smtp, webhook):
+    job.analyst.level = "watch"
+    webhook.fail(503)
+    assert job().problems == ["The webhook answered 503. Check UNEMP_WEBHOOK_URL."]
+    webhook.heal()
+    job()
+    job()
+    assert (len(webhook.texts), mails_each(smtp)) == (1, [1, 1, 1])
+
+
+def test_no_secret_reaches_a_file_a_log_or_a_traceback(job, secure_smtp, webhook, caplog, tmp_path):
+    caplog.set_level(logging.DEBUG)
+    job.settings["bls_api_key"] = "planted-key"
+    job.analyst.level = "watch"
+    secure_smtp.refusals[BOB] = 550
+    webhook.fail(400)
+    outcome = job(to=("planted-typed@example.org",))
+    with pytest.raises(DeliveryError) as caught:
+        outcome.require_delivered()
+    ours = [record.getMessage() for record in caplog.records if record.name != "mail.log"]
+    seen = repr([contents(tmp_path), ours, outcome, traceback.format_exception(caught.value)])
+    assert "planted" not in seen.lower()
+    assert SENDER not in seen
+    assert len(secure_smtp.messages) == 5  # three readers, and two notices

@@ -1,0 +1,74 @@
+"""How the operator hears of a failed run: once, until a good run has come between."""
+
+import hashlib
+import logging
+from contextlib import closing, suppress
+from uuid import uuid4
+
+from unemp.data.catalogue import fred_id
+from unemp.data.history import NATIONAL_RATE
+from unemp.delivery import webhook
+from unemp.delivery.archive import Archive, safe_name
+from unemp.delivery.folder import FolderStore
+from unemp.delivery.store import Store, decode, encode
+from unemp.errors import DeliveryError, StoreError, UnempError
+from unemp.job.post import Post
+from unemp.settings import Settings
+
+log = logging.getLogger(__name__)
+
+
+def expected_archive(settings: Settings, store: Store) -> Archive:
+    """The live archive as far as the settings tell, for a run that has no data to go by."""
+    return Archive(store, safe_name(fred_id(settings.series or NATIONAL_RATE)))
+
+
+def report_failure(settings: Settings, store: Store, error: Exception) -> None:
+    """Never raises, so that the failure itself is what the run ends with."""
+    if not settings.operators and not settings.webhook_url:
+        return
+    with suppress(StoreError):
+        # A store that holds no brief yet is left untouched.
+        if not isinstance(error, StoreError) and store.folders("briefs"):
+            _tell(settings, store, error)
+            return
+    with suppress(StoreError):
+        _tell(settings, _stand_in(settings, store), error)
+
+
+def report_success(settings: Settings, store: Store, *, healthy: bool) -> None:
+    """End any incident, and if nothing is left unsent, ping the heartbeat."""
+    for place in (store, _stand_in(settings, store)):
+        key = _incident_key(settings, place)
+        with suppress(StoreError):
+            if place.read(key):
+                place.delete(key)
+    if healthy and settings.heartbeat_url:
+        try:
+            webhook.ping(settings.heartbeat_url.get_secret_value(), settings.timeout)
+        except DeliveryError as error:
+            log.warning("%s", error)  # its monitor raises the alarm
+
+
+def _tell(settings: Settings, store: Store, error: Exception) -> None:
+    key, kind = _incident_key(settings, store), type(error).__name__
+    store.swap(key, encode({"id": f"{settings.today}-{uuid4().hex[:8]}"}), None)
+    if not (stored := store.read(key)):
+        return  # a good run has just ended the incident
+    incident = decode(stored.content, key)["id"]
+    mailing = expected_archive(settings, store).key("mail", "failures", f"{incident}-{kind}")
+    # Only unemp's own messages are known to hold no secret.
+    cause = error if isinstance(error, UnempError) else f"An unexpected {kind}. See the run's log."
+    text = f"{cause}\n\nEach check tries again. You will not be told of this failure twice."
+    with closing(Post(settings, store)) as post:
+        post.tell_operator(mailing, "a run failed", text)
+
+
+def _incident_key(settings: Settings, store: Store) -> str:
+    return expected_archive(settings, store).key("state", "incident.json")
+
+
+def _stand_in(settings: Settings, store: Store) -> Store:
+    """Where this machine notes what it has told, while the store itself cannot."""
+    name = hashlib.sha256(store.address.encode()).hexdigest()[:16]
+    return FolderStore(settings.cache_dir / "incidents" / name)

@@ -1,0 +1,95 @@
+"""The step that sends whatever is still owed, to readers and to the operator."""
+
+import hashlib
+import logging
+from contextlib import closing
+
+from unemp.delivery.archive import Archive, Latest, Run
+from unemp.delivery.mail import parse_address, read_message
+from unemp.job import policy
+from unemp.job.order import Order
+from unemp.job.plan import Plan, report_due
+from unemp.job.post import Post, Recipient, listed_in, make_mailer, typed
+
+log = logging.getLogger(__name__)
+ATTACHMENT = "forecast.csv"
+
+
+def check_mail_settings(order: Order) -> None:
+    """Say before the fitting, not after it, that no mail could go."""
+    lists = "recipients", "alert_recipients", "preview_recipients", "operators"
+    for recipient in typed(order.to):
+        parse_address(recipient.text, recipient.label)
+    if order.may_send and (order.to or (not order.trial and listed_in(order.settings, *lists))):
+        make_mailer(order.settings)
+
+
+def notify(plan: Plan, latest: Latest) -> list[str]:
+    """Returns a sentence for each send that failed."""
+    order, archive = plan.order, plan.archive
+    if not order.may_send:
+        if order.to:
+            log.info("No mail was sent: a dry run or a scenario never is.")
+        return []
+    with closing(Post(order.settings, archive.store)) as post:
+        send_issue(post, order, archive, latest)
+        if not archive.prefix:
+            _send_preview(post, plan, latest)
+            _warn_operator(post, plan, latest)
+    return post.problems
+
+
+def owed(order: Order, archive: Archive, latest: Latest) -> tuple[str, list[Recipient]]:
+    """The mailing of the newest report or alert, and its audience. It supersedes older ones."""
+    issue, audience = latest.issues[-1], typed(order.to)
+    if issue.for_lists and not archive.prefix:
+        lists = ("recipients", "alert_recipients") if issue.alert else ("recipients",)
+        audience += listed_in(order.settings, *lists)
+    kind = "brief" if issue.kind == "report" else f"alert-{issue.level}"
+    return archive.key("mail", issue.month, kind), audience
+
+
+def send_issue(post: Post, order: Order, archive: Archive, latest: Latest) -> None:
+    """Whoever is served late gets the freshest run, not figures that were since revised."""
+    issue = latest.issues[-1]
+    mailing, audience = owed(order, archive, latest)
+    if sent := post.mail(mailing, audience, lambda: _message(archive, latest.run, "brief.eml")):
+        log.info("Mailed the brief to %d of %d addresses.", sent, len(audience))
+    elif order.to and not post.problems:
+        log.info("This brief was mailed before, and is not sent again.")
+    if issue.alert and issue.for_lists and not archive.prefix:
+        post.hook(mailing, f"{issue.subject}\n{issue.headline}")
+
+
+def _send_preview(post: Post, plan: Plan, latest: Latest) -> None:
+    settings, archive = plan.order.settings, plan.archive
+    audience = listed_in(settings, "preview_recipients")
+    due = report_due(plan.order, plan.history) if audience and not plan.waiting else None
+    is_due = due and policy.is_eve(settings.today, due)
+    if is_due and archive.read_optional(latest.run, "preview.eml"):
+        mailing = archive.key("mail", latest.run.month, "preview")
+        post.mail(mailing, audience, lambda: _message(archive, latest.run, "preview.eml"))
+
+
+def _warn_operator(post: Post, plan: Plan, latest: Latest) -> None:
+    """Each different warning is told once for each month's brief."""
+    run = latest.run
+    warnings = [*run.warnings, *filter(None, [plan.warning]), *post.problems]
+    if policy.is_overdue(latest, plan.order.settings.today):
+        warnings.append(
+            f"A new report is overdue: the last month of {run.series} is still {run.month}, first "
+            f"briefed on {latest.report.day}. Check the source and the release calendar."
+        )
+    for text in warnings:
+        name = hashlib.sha256(text.encode()).hexdigest()[:12]
+        mailing = plan.archive.key("mail", run.month, f"notice-{name}")
+        post.tell_operator(mailing, f"{run.series} needs a look", text)
+
+
+def _message(archive: Archive, run: Run, name: str) -> bytes:
+    content = archive.read(run, name)
+    message = read_message(content)
+    if any(part.get_filename() == ATTACHMENT for part in message.walk()):
+        return content
+    message.add_attachment(archive.read(run, ATTACHMENT), "text", "csv", filename=ATTACHMENT)
+    return message.as_bytes()
