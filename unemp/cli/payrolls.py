@@ -72,8 +72,9 @@ def payrolls(
 
     if (first or last) and not backtest:
         raise SettingsError("--from and --to choose the months to score. Add --backtest.")
-    named = fred_id(series or "")
-    name = str(target or (named if named in list(Target) else Target.PAYEMS))
+    name = str(target or fred_id(series or Target.PAYEMS))
+    if name not in list(Target):
+        raise SettingsError(f"This command forecasts PAYEMS or PAYNSA, not {name}. Use --target.")
     settings = load_settings(
         source=source,
         series=name,

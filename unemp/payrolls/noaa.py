@@ -34,9 +34,10 @@ def read_weather(paths: Iterable[str]) -> pd.DataFrame:
     """One row an event: kind, begin, end, published, casualties, and damage in dollars."""
     files = [file for path in paths for file in _files(Path(path).expanduser())]
     events = pd.concat([_read(file) for file in dict.fromkeys(files)], ignore_index=True)
-    twice = events[events.duplicated(["kind", "event"], keep=False)]
+    key = ["kind", "event", "begin"]  # two disasters may share a name
+    twice = events[events.duplicated(key, keep=False)]
     if len(twice):
-        first, second = twice[twice["event"] == twice["event"].iloc[0]].iloc[:2].itertuples()
+        first, second = twice.sort_values([*key, "file", "row"]).iloc[:2].itertuples()
         raise DataError(
             f"One event is in {first.file!s}, data row {first.row!s}, and again in "
             f"{second.file!s}, data row {second.row!s}. Keep one."
@@ -74,7 +75,7 @@ def _read(path: Path) -> pd.DataFrame:
         month_end = events["end"] + pd.offsets.MonthEnd(0)
         events["published"] = month_end + pd.Timedelta(days=PUBLICATION_DAYS)
     in_order = (events["begin"] <= events["end"]) & (events["begin"] <= events["published"])
-    refuse_rows(path, events.index[~in_order], "a date that is unreadable or out of order")
+    refuse_rows(path, events.index[~in_order], "dates that are out of order")
     amounts = events[["casualties", "damage"]]
     plausible = ((amounts >= 0) & (amounts < [1e6, 1e13])).all(axis=1)
     refuse_rows(path, events.index[~plausible], "an unreadable or impossible toll or cost")
@@ -96,8 +97,8 @@ def _storms(text: pd.DataFrame, path: Path) -> pd.DataFrame:
 
 
 def _disasters(text: pd.DataFrame, path: Path) -> pd.DataFrame:
-    days = parse_dates(pd.concat([text["begin_date"], text["end_date"]], ignore_index=True), path)
-    begin, end = np.split(days.to_numpy(), 2)
+    days = parse_dates(pd.concat([text["begin_date"], text["end_date"]]), path)
+    begin, end = np.split(days, 2)
     return pd.DataFrame(
         {
             "kind": "disasters",

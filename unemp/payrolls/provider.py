@@ -64,21 +64,23 @@ def _load(connection: Connection, path: Path) -> None:
             coalesce(month, employer, heads) IS NULL AS blank
         FROM file LIMIT {MOST_ROWS + 1}
     """)
-    dates = connection.sql(
-        f"SELECT date, count(*) AS n FROM loaded WHERE NOT blank GROUP BY date LIMIT {MOST_DATES}"
-    ).df()
+    dates = connection.sql(f"""
+        SELECT date, min(rowid) + 1 AS row, count(*) AS n FROM loaded WHERE NOT blank
+        GROUP BY date ORDER BY row LIMIT {MOST_DATES}
+    """).df()
+    if dates.empty:
+        raise DataError(f"{path.name} has no rows under its header. Check the file.")
     if len(dates) == MOST_DATES or dates["n"].sum() >= MOST_ROWS:
         raise DataError(
             f"{path.name} has over {MOST_ROWS:,} rows or {MOST_DATES:,} different dates. "
             "Give one row for each employer, month and segment."
         )
-    days = parse_dates(dates["date"].astype(str), path, monthly=True).dropna()
-    months = dates.loc[days.index, ["date"]].astype(object)
-    months["month"] = days.to_numpy().astype("M8[M]").astype(int)
+    days = parse_dates(dates.set_index("row")["date"].astype(str), path)
+    months = pd.DataFrame({"date": dates["date"], "month": days.astype("M8[M]").astype(int)})
     connection.register("months", months)
     connection.execute("""
         CREATE VIEW counts AS SELECT loaded.rowid + 1 AS row, month, loaded.*
-        FROM loaded LEFT JOIN months ON loaded.date = months.date::VARCHAR WHERE NOT blank
+        FROM loaded JOIN months USING (date)
     """)
 
 
@@ -89,7 +91,6 @@ def _rows(connection: Connection, query: str) -> list[int]:
 def _check(connection: Connection, path: Path) -> None:
     """Refuse wrong types and duplicates, and make `employers`: one row an employer and month."""
     faults = {
-        "month IS NULL": "a month that is not written like the others (use YYYY-MM)",
         "employer IS NULL": "no employer",
         "NOT coalesce(heads BETWEEN 0 AND 1e9, false)": "a head count that is not a plain number",
     }

@@ -13,6 +13,8 @@ from tempfile import TemporaryDirectory
 import duckdb
 import pandas as pd
 
+from unemp.data.dates import CellError, read_dates
+from unemp.data.publication import Days
 from unemp.data.table import listed
 from unemp.errors import DataError
 
@@ -22,11 +24,6 @@ Headers = Mapping[str, Sequence[str]]
 
 MOST_TITLE_LINES = 30
 MOST_HEADER_CHARACTERS = 100_000
-DATE_FORMATS = (
-    *("%Y-%m-%d", "%Y-%m", "%Y/%m/%d", "%Y/%m", "%Y%m", "%Y%m%d", "%m/%Y", "%b %Y", "%B %Y"),
-    *("%m/%d/%Y", "%d/%m/%Y", "%m/%d/%y", "%d/%m/%y", "%d.%m.%Y", "%d-%b-%Y", "%d-%b-%y"),
-    *("%b %d, %Y", "%B %d, %Y", "%d %b %Y", "%d %B %Y"),
-)
 
 
 @contextmanager
@@ -94,23 +91,15 @@ def refuse_rows(path: Path, rows: Iterable[int], fault: str) -> None:
         raise DataError(f"{path.name} has {fault} in data row {listed(named)}. Correct the file.")
 
 
-def parse_dates(texts: "pd.Series[str]", path: Path, *, monthly: bool = False) -> "pd.Series":
-    """By the one format that reads the most of them; NaT where it does not."""
-    texts = texts.str.replace(r"[ T]\d\d?:\d\d.*$", "", regex=True)
-    distinct = pd.Series(texts.dropna().unique(), dtype=str)
-    readings = [pd.to_datetime(distinct, format=form, errors="coerce") for form in DATE_FORMATS]
-    readings = [dates.where(dates.dt.year.between(1900, 2200)) for dates in readings]
-
-    def merit(dates: "pd.Series[pd.Timestamp]") -> tuple[int, int]:
-        # Read the wrong way round, the first days of a year's months all fall in January.
-        return dates.count(), dates.dt.to_period("M").nunique() if monthly else 0
-
-    best = max(readings, key=merit)
-    for other in readings:
-        if best.notna().all() and merit(other) == merit(best) and (other != best).any():
-            text = distinct[other != best].iloc[0]
-            raise DataError(f"{path.name}: the date {text} can be read two ways. Use YYYY-MM-DD.")
-    return pd.Series(best.set_axis(distinct).reindex(texts).to_numpy(), texts.index)
+def parse_dates(texts: "pd.Series[str]", path: Path) -> Days:
+    """The dates in a column whose index is the row number."""
+    try:
+        return read_dates(texts.fillna("").tolist())
+    except CellError as error:
+        raise DataError(
+            f"{path.name} has a date that is unreadable or ambiguous in data row "
+            f"{texts.index[error.position]}. Write it as YYYY-MM-DD."
+        ) from None
 
 
 def _places(names: Sequence[str], headers: Headers) -> dict[str, list[int]]:

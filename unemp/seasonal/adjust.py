@@ -62,16 +62,16 @@ def _month_matters(changes: "pd.Series[float]") -> bool:
 
 
 def _adjust(rate: "pd.Series[float]", skipped: np.ndarray) -> "pd.Series[float]":
-    """Take the swing to be a fixed amount or a fixed share, whichever predicts better."""
+    """Take the swing to be a fixed amount or a fixed share, whichever predicts better of late."""
     from unemp.seasonal.model import decompose  # statsmodels is slow to import and seldom needed
 
-    amount = decompose(rate, skipped)
+    amount = decompose(rate, skipped, slope=True)
     if (rate <= 0).any():
         return amount.adjusted
-    share = decompose(rate.apply(np.log), skipped)
+    share = decompose(rate.apply(np.log), skipped, slope=True)
 
     def error(predicted: "pd.Series[float]") -> float:
-        return float((predicted - rate)[~skipped].abs().mean())
+        return float((predicted - rate)[~skipped].iloc[-RECENT_CHANGES:].abs().mean())
 
     if error(amount.predicted) < error(share.predicted.apply(np.exp)) and amount.adjusted.min() > 0:
         return amount.adjusted

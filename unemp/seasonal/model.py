@@ -105,17 +105,20 @@ def decompose(
         names = [name + edge for edge in ("", "_q05", "_q95") for name in states]
         return pd.DataFrame(np.hstack([means, means - spreads, means + spreads]), months, names)
 
+    smoothed = bands(result.smoothed_state, result.smoothed_state_cov)
     filtered = bands(result.filtered_state, result.filtered_state_cov)
     filtered.loc[~settled] = np.nan
     this_month, last_month = result.filtered_state[len(states) - 1 : len(states) + 1]
     ahead = result.predict(start=len(months), end=len(months) + HORIZON)
     mean = ahead.forecasts[0] * unit + centre
+    if np.isnan(values.iloc[-1]):  # a skipped last month still says where the series stands
+        mean += np.nan_to_num((observed - smoothed["level"] - smoothed["seasonal"]).iloc[-1])
     spread = Z90 * unit * np.sqrt(ahead.forecasts_error_cov[0, 0])
     return Decomposition(
         observed=observed,
         fitted=values.notna().to_numpy(),
         variances=dict(zip(shocks, (scaled * unit**2).tolist(), strict=True)),
-        smoothed=bands(result.smoothed_state, result.smoothed_state_cov),
+        smoothed=smoothed,
         filtered=filtered,
         seasonal_move=pd.Series((this_month - last_month) * unit, months).where(settled),
         predicted=pd.Series(result.forecasts[0] * unit + centre, months).where(settled),

@@ -7,7 +7,7 @@ import pandas as pd
 
 from unemp.data.history import NATIONAL_RATE, History
 from unemp.errors import DataError
-from unemp.seasonal.model import decompose
+from unemp.seasonal.model import Decomposition, decompose
 
 UNADJUSTED_RATE = "UNRATENSA"
 # The pattern moved faster before the 1990s: older years make the fit slower and worse.
@@ -71,6 +71,14 @@ def second_opinion(history: History) -> SecondOpinion:
         drift=float(drifts.iloc[-1]),
         usual_drift=_usual(drifts, history),
     )
+
+
+def official_gap(history: History, fit: Decomposition) -> float | None:
+    """The mean distance of an adjusted UNRATENSA from the official rate; None for other series."""
+    if fit.observed.name != UNADJUSTED_RATE or not history.has(NATIONAL_RATE):
+        return None
+    gaps = (fit.adjusted[fit.fitted] - history.monthly[NATIONAL_RATE]).dropna().abs()
+    return float(gaps.mean()) if len(gaps) else None
 
 
 def _usual(sizes: "pd.Series[float]", history: History) -> float:
