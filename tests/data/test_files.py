@@ -50,6 +50,10 @@ SAME_AS_CLEAN = {
     "footer": "date,UNRATE\n" + CLEAN + "\nAverage,3.85\nP : preliminary\nSource: BLS\n",
     "two downloads joined": "date,UNRATE\n" + CLEAN + "date,UNRATE\n2024-02-01,4\n",
     "row numbers": ",date,UNRATE\n" + "".join(f"{n},{x}\n" for n, x in enumerate(CLEAN.split())),
+    "filtered rows": ",date,UNRATE\n"
+    + "".join(f"{9 - n},{x}\n" for n, x in enumerate(CLEAN.split())),
+    "FRED-MD": "sasdate,UNRATE\nTransform:,2\n" + CLEAN,
+    "month by year": "Series Id:,UNRATE\nMonth,2023,2024\nJan,,3.9\nFeb,,4\nNov,3.7,\nDec,3.8,\n",
     "text column": "date,UNRATE,comment\n" + CLEAN.replace("\n", ",fine\n"),
     "dates last": "UNRATE,date\n3.7,Nov 2023\n3.8,Dec 2023\n3.9,Jan 2024\n4,Feb 2024",
     "serial dates": "date,UNRATE\n45231,3.7\n45261,3.8\n45292,3.9\n45323,4\n",
@@ -79,7 +83,7 @@ def test_each_form_reads_as_the_clean_file(form):
 SPELLINGS = [
     *["%Y-%m-%d", "%Y-%m", "%Y/%m/%d", "%m/%d/%Y", "%d/%m/%Y", "%d.%m.%Y", "%m/%d/%y", "%b %Y"],
     *["%b-%y", "%d-%b-%y", "%B %d, %Y", "%Y %b", "%YM%m", "%Y%m", "%Y%m%d", "%m/%Y"],
-    *["%Y-%m-%d %H:%M:%S", "%Y-%m-%dT00:00:00Z"],
+    *["%A, %B %d, %Y", "%Y-%m-%d %H:%M:%S", "%Y-%m-%dT00:00:00Z"],
 ]
 
 
@@ -160,6 +164,7 @@ REFUSED = {
     "line 3: '01/02/2024' is ambiguous": HEAD + "01/01/2024,3.7\n01/02/2024,3.8\n01/03/2024,3.9\n",
     "line 2: '1,234' is ambiguous": "date;X\n2024-01;1,234\n2024-02;1,250\n",
     "under 'Mai', not a month": "Year,Jan,Feb,Mar,Mai\n2024,3.7,3.8,3.9,4.0\n",
+    "line 3: a cell has no end": "date,UNRATE,remark\n" + CLEAN.replace("3.8", '3.8,"odd'),
     "web page": "<!DOCTYPE html><html>Sorry</html>",
     "not UTF-8": (HEAD + CLEAN).encode("utf-16"),
     "damaged": b"PK\x03\x04 and no more",
@@ -191,6 +196,27 @@ def test_a_workbook_with_a_readme_and_two_frequencies():
     assert table.notes == ("book.xlsx, sheet Notes holds no dated values and is left out.",)
 
 
+@pytest.mark.parametrize(
+    ("stored", "number_format"), [(100, "0.00%"), (100, "0.0%"), (1, '0.0"%"'), (1, "General")]
+)
+def test_a_workbook_gives_what_its_cells_show(stored, number_format):
+    path = workbook(Data=[["date", "UNRATE"], *([m, x / stored] for m, x in WINTER.items())])
+    book = openpyxl.load_workbook(path)
+    for cell in book["Data"]["B"]:
+        cell.number_format = number_format
+    book.save(path)
+    assert values(read_path(path)) == {"UNRATE": WINTER}
+    book["Data"]["B3"] = "#REF!"
+    book.save(path)
+    with pytest.raises(DataError, match="sheet Data, row 3: '#REF!' is not a number"):
+        read_path(path)
+
+
+def test_series_may_have_numbers_for_names():
+    table = read(",01001,01003\n" + CLEAN.replace("\n", ",5\n"))
+    assert values(table) == {"01001": WINTER, "01003": dict.fromkeys(WINTER, 5)}
+
+
 def test_json_from_both_apis():
     observations = [{"date": f"{month}-01", "value": str(x)} for month, x in WINTER.items()]
     document = {"observations": [*observations, {"date": "2024-03-01", "value": "."}]}
@@ -216,6 +242,7 @@ def test_a_long_file_of_several_series():
 def test_an_unnamed_series_is_the_national_rate_only_if_its_values_are(sample):
     national = sample.rate["2010":"2019"].rename("Value")
     assert read(national.to_csv()).names == ["UNRATE"]
+    assert read(national.rename("US unemployment").to_csv()).names == ["UNRATE"]
     assert read((national + 0.2).to_csv()).names == ["Value"]
     assert read((national + 0.2).to_csv(), series="CAUR").names == ["CAUR"]
 

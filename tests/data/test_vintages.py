@@ -141,7 +141,9 @@ def test_corrupting_what_came_out_later_changes_nothing(with_claims, vintages):
 @pytest.mark.parametrize(
     ("line", "message"),
     [
-        ("UNRATE,03/10/2023,2023-02-01,3.6", "line 8"),
+        ("UNRATE,soon,2023-02-01,3.6", "line 8: 'soon' is not a date"),
+        ("UNRATE.,2023-05-05,2023-04-01,3.4", "line 8: 'UNRATE.' is no series' id"),
+        ("UNRATE,2023-05-05,2023-04-01,3,4", "line 8: it has more cells"),
         ("UNRATE,2023-05-05,2023-04-01,high", "line 8"),
         ("UNRATE,2023-03-10,2023-02-01,3.7", "two values of UNRATE for 2023-02-01"),
     ],
@@ -154,9 +156,23 @@ def test_a_bad_row_of_vintages_is_named(line, message):
 
 def test_a_missing_or_foreign_file_of_vintages_is_refused():
     Path("other.csv").write_text("date,UNRATE\n2024-01-01,3.7\n")
-    for name in ("other.csv", "missing.csv"):
-        with pytest.raises(DataError, match="needs the columns series,realtime_start,date,value"):
-            read_vintages(name)
+    with pytest.raises(DataError, match="needs the columns series,realtime_start,date,value"):
+        read_vintages("other.csv")
+    with pytest.raises(DataError, match="No such file"):
+        read_vintages("missing.csv")
+
+
+def test_vintages_saved_again_by_a_spreadsheet():
+    text = ROWS.iloc[::-1, ::-1].to_csv(index=False, sep=";", decimal=",")
+    Path("vintages.csv").write_text("My vintages\n\n" + text.title())
+    assert read_vintages("vintages.csv").on(DAY).monthly.equals(typed(ROWS).on(DAY).monthly)
+
+
+def test_a_replayed_day_sees_nothing_dated_later(fred, online, with_claims):
+    fred.vintages, fred.day, fred.weekly = ROWS, DAY, with_claims.weekly
+    history = collect(online(today=DAY), only=("GS10", "ICSA"), rate=False)
+    assert set(last_dates(history.monthly).values()) == {"2023-02"}
+    assert last_dates(history.weekly) == {"ICSA": "2023-03-25"}
 
 
 def test_the_reference_vintages_match_a_plain_filter(reference_data):

@@ -9,8 +9,9 @@ from typing import Any
 import pandas as pd
 
 from unemp.data.fred import column_name
+from unemp.data.sheets import MOST_ROWS
 from unemp.data.table import listed
-from unemp.data.vintages import COLUMNS, MOST_ROWS, Vintages
+from unemp.data.vintages import COLUMNS, Vintages
 from unemp.data.web import AbsentError, Service, Session, gather, json_object, within
 from unemp.errors import SourceError
 

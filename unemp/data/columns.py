@@ -19,6 +19,7 @@ UNNAMED = "Value"
 _ID = re.compile(r"series( ?id| name)?|id|symbol|variable|state|area( name)?|region|county")
 _VALUE = re.compile(r"(obs |observation )?value|(unemployment )?rate( percent)?|percent")
 _NOT_DATA = re.compile(r"year|month|day|quarter|period( ?name)?|label|footnote.*|realtime.*|latest")
+_INDEX = re.compile(r"|unnamed \d|index|x|row")
 _VINTAGE = re.compile(r"(\w+)_((?:19|20)\d{6})")
 
 
@@ -61,10 +62,10 @@ def _series(grid: Grid) -> tuple[list[Dated], list[str]]:
         if at != ids
         and not _NOT_DATA.fullmatch(keys[at])
         and not all(map(is_missing, columns[at]))
-        and (keys[at] or not _counts_rows(columns[at]))
+        and not (_INDEX.fullmatch(keys[at]) and len(keys) > 2 and _counts_rows(columns[at]))
     ]
-    if "value" in keys and (ids or "period" in keys):  # beside it BLS puts changes of the value
-        places = [keys.index("value")]
+    if ids or "period" in keys:  # beside the value, BLS puts its changes
+        places = [at for at in places if keys[at] in ("value", "observation value")] or places
     text = [at for at in places if _is_text(columns[at]) and not is_known(grid.header[at])]
     places = [at for at in places if at not in text] or places
     notes = [
@@ -95,7 +96,11 @@ def _headless(cells: Sequence[str]) -> CellError:
 
 
 def _counts_rows(cells: Sequence[str]) -> bool:
-    return any(list(cells) == [str(at + first) for at in range(len(cells))] for first in (0, 1))
+    """Row numbers, as pandas and R save them, even after rows were filtered or reversed."""
+    if not all(cell.isdecimal() and len(cell) < 10 for cell in cells):
+        return False
+    steps = np.diff([int(cell) for cell in cells])
+    return bool((steps > 0).all() or (steps < 0).all())
 
 
 def _is_text(cells: Sequence[str]) -> bool:

@@ -8,6 +8,7 @@ import re
 import unicodedata
 from collections.abc import Sequence
 from datetime import date, timedelta
+from functools import lru_cache
 
 import numpy as np
 
@@ -25,6 +26,7 @@ _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _TIME = re.compile(
     r"[t ]+(\d\d?:\d\d(:[\d.]+)?( ?[ap]m)?|(0\d:\d\d|12:00|23:59)(:[\d.]+)? ?(z|utc|[-+][\d:]+))$"
 )
+_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
 _PARTS = {
     "Y": r"(?P<year>[12]\d{3})",
     "y": r"'?(?P<year>[12]\d{3}|\d\d)",
@@ -66,10 +68,12 @@ def quoted(cell: str) -> str:
     return repr(cell if len(cell) <= 40 else cell[:37] + "...")
 
 
+@lru_cache(maxsize=1 << 14)  # a long file repeats each date for every series
 def _match(cell: str, bare: bool) -> re.Match[str] | None:
     if len(cell) > 50:
         return None
     text = _TIME.sub("", " ".join(unicodedata.normalize("NFKC", cell).lower().split()))
+    text = _WEEKDAY.sub("", text)
     forms = _FORMS + _BARE_FORMS if bare else _FORMS
     return next(filter(None, (form.fullmatch(text) for form in forms)), None)
 
@@ -95,7 +99,8 @@ def read_dates(cells: Sequence[str]) -> Days:
             raise CellError(cells.index(cell), what)
     if month_first != day_first and all(month_first.values()) and all(day_first.values()):
         days = _monthly_reading(cells, month_first, day_first)
-    return np.array([days[cell] for cell in cells], dtype="M8[D]")
+    places = {cell: at for at, cell in enumerate(days)}
+    return np.array(list(days.values()), dtype="M8[D]")[[places[cell] for cell in cells]]
 
 
 def _monthly_reading(

@@ -1,5 +1,6 @@
 """Files and folders as sources."""
 
+import re
 from collections import defaultdict
 from dataclasses import replace
 from pathlib import Path
@@ -48,11 +49,11 @@ def read_path(path: Path, series: str | None = None) -> Table:
         notes += own_notes
     name = path.resolve().name if path.is_dir() else path.name
     columns, left_out = _columns(name, found, series)
-    if len(columns) == 1 and is_generic(heading := next(iter(columns))):
-        better = series or (NATIONAL_RATE if _is_national(columns[heading]) else heading)
-        if better.casefold() != heading.casefold():
-            columns = {better: columns[heading]}
-            notes.append(f"{name} does not name its series, which is taken to be {better}.")
+    if len(columns) == 1:
+        [(heading, column)] = columns.items()
+        if (better := _better_name(heading, column, series)) != heading:
+            columns = {better: column}
+            notes.append(f"The series headed {heading} in {name} is taken to be {better}.")
     return replace(table_of(columns, name), notes=(*notes, *left_out))
 
 
@@ -115,13 +116,26 @@ def _columns(
     return columns, [f"{fault}, so it is left out." for fault in refused.values()]
 
 
+def _better_name(heading: str, column: Column, wanted: str | None) -> str:
+    """The name of a file's only series. The national rules must not be applied to a county."""
+    if is_known(heading) or (wanted and wanted.casefold() == heading.casefold()):
+        return heading
+    if wanted and is_generic(heading):
+        return wanted
+    vague = is_generic(heading) or re.search(r"unemp|jobless|^u.?3$", heading, re.IGNORECASE)
+    return NATIONAL_RATE if vague and _is_national(column) else heading
+
+
 def _is_national(column: Column) -> bool:
-    """Whether the values are the US rate's, but for revisions. No state's come this close."""
+    """Whether the values are the US rate's, but for revisions.
+
+    Over any 36 months since 1976, no state's mean distance from it is under 0.08.
+    """
     if not isinstance(column.index, pd.PeriodIndex):
         return False
     national = read_sample().monthly[NATIONAL_RATE]
     gaps = (column - national).abs().dropna()
-    return len(gaps) >= 12 and bool(gaps.mean() < 0.06)
+    return len(gaps) >= 36 and bool(gaps.mean() < 0.06)
 
 
 def _stored_run(folder: Path) -> Table:

@@ -10,8 +10,13 @@ from unemp.data.numbers import is_missing, is_number
 from unemp.data.sheets import MOST_CELLS, Row, Sheet, too_large
 
 MOST_TITLE_ROWS = 200
-_DATE_HEADER = re.compile(r"(.* )?date|month|period|time( period)?|week( end.*)?|year( month)?")
-_SUMMARY = re.compile(r"(grand )?(total|sum|average|avg|mean)s?|annual.*|.* (m13|13|annual.*)")
+_DATE_HEADER = re.compile(
+    r"(.* |sas|obs)?date|month|period|time( period)?|week( end.*)?|year( month)?"
+)
+# Rows of numbers that are no month's. FRED-MD has one of codes, headed "Transform".
+_SUMMARY = re.compile(
+    r"(grand )?(total|sum|average|avg|mean)s?|annual.*|.* (m13|13|annual.*)|transform"
+)
 _UNITS = re.compile(r"|(in )?(percent|pct|thousands|units?|number|text).*")
 
 
@@ -45,13 +50,11 @@ def find_grid(sheet: Sheet) -> Grid | None:
         column = _date_column(rows[:at], row)
         if column is not None:
             return _grid(sheet, _header_above(sheet, at, column), column)
-        if sheet.unit != "column" and sum(map(is_date, row.cells[:20])) >= 4:
+        months_below = sum(key(below.cells[0]) in MONTHS for below in rows[at + 1 : at + 4]) == 3
+        across = sum(is_date(cell, bare=months_below) for cell in row.cells[:20])
+        if sheet.unit != "column" and across >= (2 if months_below else 4):
             return find_grid(_turned(sheet, at))
     return None
-
-
-def _cell(row: Row, column: int) -> str:
-    return row.cells[column] if column < len(row.cells) else ""
 
 
 def _date_column(above: list[Row], row: Row) -> int | None:
@@ -59,7 +62,7 @@ def _date_column(above: list[Row], row: Row) -> int | None:
     cells = row.cells[:50] + row.cells[50:][-1:]
     columns = [*range(len(cells) - 1), len(row.cells) - 1]
     dated = [at for at in columns if is_date(row.cells[at])]
-    headed = [at for at in columns if any(_heads_dates(_cell(x, at)) for x in above[-3:])]
+    headed = [at for at in columns if any(_heads_dates(x.cell(at)) for x in above[-3:])]
     bare = [at for at in headed or [0] if is_date(row.cells[at], bare=True)]
     for column in [at for at in dated if at in headed] + dated + bare:
         if any(is_number(cell) for at, cell in enumerate(row.cells) if at != column):
@@ -77,14 +80,16 @@ def _header_above(sheet: Sheet, first: int, column: int) -> int:
     Where the data have no header, it is -1.
     """
     rows = sheet.rows
-    while first and is_date(_cell(rows[first - 1], column), bare=True):
+    while first and is_date(rows[first - 1].cell(column), bare=True):
         first -= 1  # earlier dates that have no values
 
     def likelihood(at: int) -> tuple[bool, ...]:
         names = [cell for place, cell in enumerate(rows[at].cells) if place != column and cell]
+        codes = len(set(names)) > 1 and all(re.fullmatch(r"\d{4,}", name) for name in names)
+        words = not any(map(is_date, names)) and not all(map(is_number, names))
         return (
-            bool(names) and not any(map(is_date, names)) and not all(map(is_number, names)),
-            _heads_dates(_cell(rows[at], column)),
+            words or (codes and not rows[at].cell(column)),
+            _heads_dates(rows[at].cell(column)),
             any(map(is_known, names)),
             not all(_UNITS.fullmatch(key(name)) for name in names),
         )
@@ -98,12 +103,12 @@ def _grid(sheet: Sheet, header_at: int, column: int) -> Grid:
     """The rows under the header, with `column` first. Only rows without data are left out."""
     header = sheet.rows[header_at].cells if header_at >= 0 else []
     body = [row for row in sheet.rows[header_at + 1 :] if row.cells != header]
-    dated = [is_date(_cell(row, column), bare=True) for row in body]
+    dated = [is_date(row.cell(column), bare=True) for row in body]
     first = dated.index(True) if any(dated) else len(body)
     last = len(body) - 1 - dated[::-1].index(True) if any(dated) else -1
     rows = []
     for at, row in enumerate(body):
-        label = _cell(row, column)
+        label = row.cell(column)
         if dated[at]:
             rows.append(row)
         elif not _SUMMARY.fullmatch(key(label or next(filter(None, row.cells)))) and (
@@ -133,11 +138,12 @@ def _holds_data(row: Row) -> bool:
 
 
 def _turned(sheet: Sheet, header_at: int) -> Sheet:
-    """A table with a row for each series and a column for each month, the other way round."""
+    """A table whose dates or years run across its top, the other way round."""
+    titles = [Row(0, row.cells) for row in sheet.rows[:header_at]]
     rows = [row.cells for row in sheet.rows[header_at:] if any(row.cells[1:])]
     columns = [list(cells) for cells in zip_longest(*rows, fillvalue="")]
     turned = [Row(number, cells) for number, cells in enumerate(columns, 1) if any(cells)]
-    return replace(sheet, rows=turned, unit="column")
+    return replace(sheet, rows=titles + turned, unit="column")
 
 
 def _year_by_month(grid: Grid) -> Grid:

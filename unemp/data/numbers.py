@@ -4,6 +4,7 @@ import re
 import unicodedata
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from functools import lru_cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -27,6 +28,7 @@ _SPELLINGS = {
 }
 
 
+@lru_cache(maxsize=1 << 12)
 def _bare(cell: str) -> str:
     # Footnotes go first: normalizing would turn a raised 1 into a further digit.
     text = _FOOTNOTE.sub("", cell[:200].lower().translate(_DASHES))

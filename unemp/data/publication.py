@@ -69,7 +69,7 @@ def publication_days(name: str, months: Days) -> Days:
 
 
 def _last_day(months: Days) -> Days:
-    return (months + 1).astype("M8[D]") - 1
+    return np.asarray((months + 1).astype("M8[D]") - 1)
 
 
 def months_published(monthly: pd.DataFrame, day: date) -> pd.DataFrame:
@@ -95,7 +95,8 @@ def without_empty_end(table: pd.DataFrame) -> pd.DataFrame:
     """Empty rows and columns would tell how far the later data reach."""
     present = ~np.isnan(table.to_numpy(dtype=float))
     rows = np.flatnonzero(present.any(axis=1))
-    return table.loc[:, present.any(axis=0)].head(int(rows.max(initial=-1)) + 1)
+    kept: pd.DataFrame = table.iloc[: rows.max(initial=-1) + 1, present.any(axis=0)]
+    return kept
 
 
 def published_by(revised: History, day: date) -> History:

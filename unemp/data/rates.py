@@ -20,7 +20,7 @@ def require_percent(name: str, column: Column) -> None:
         last = values.iloc[-1]
         raise DataError(
             f"{name} never exceeds 1, so {last:g} may be a fraction ({last * 100:g} percent) "
-            f"or a percent. Write the rates in percent, as {last * 100:g} or {last * 100:g}%."
+            f"or a percent. Write the rates in percent, such as {last * 100:g}."
         )
     slipped = values[(values < 0.3) & (values * 30 < values.max())]
     if len(slipped):

@@ -26,6 +26,9 @@ class Row(NamedTuple):
     number: int  # as an editor or a spreadsheet shows it
     cells: list[str]
 
+    def cell(self, column: int) -> str:
+        return self.cells[column] if column < len(self.cells) else ""
+
 
 @dataclass(frozen=True, slots=True)
 class Sheet:
@@ -88,6 +91,10 @@ def _delimited(name: str, text: str) -> Sheet:
     numbered, line = [], 1
     try:
         for cells in reader:
+            # A cell may hold a line break, but a stray quote must not swallow rows of data.
+            swallowed = lines[line : min(reader.line_num, line + 5)]
+            if any(is_date(x.partition(separator)[0].strip()) for x in swallowed):
+                raise csv.Error
             numbered.append((line, cells))
             line = reader.line_num + 1
     except csv.Error:
@@ -121,22 +128,16 @@ def _zipped(name: str, content: bytes) -> list[Sheet]:
 
 
 def _workbook(name: str, content: bytes) -> list[Sheet]:
-    from python_calamine import CalamineError, CalamineWorkbook
+    from unemp.data.workbook import worksheets  # only workbooks pay for importing calamine
 
-    sheets = []
-    try:
-        workbook = CalamineWorkbook.from_filelike(io.BytesIO(content))
-        for title in workbook.sheet_names:
-            sheet = workbook.get_sheet_by_name(title, load_merged_cells=False)
-            if sheet.total_height * sheet.total_width > MOST_CELLS:
-                raise too_large(name, f"{MOST_CELLS:,} cells")
-            grid = sheet.to_python(skip_empty_area=False)
-            rows = _rows(enumerate(([_text(cell) for cell in row] for row in grid), 1))
-            sheets.append(Sheet(f"{name}, sheet {title}", rows, unit="row"))
-    except CalamineError:
-        raise DataError(
-            f"{name} is no workbook, or is damaged or protected by a password. Save it again."
-        ) from None
+    sheets, cells = [], 0
+    for sheet in worksheets(name, content):
+        cells += (sheet.total_height + 1) * (sheet.total_width + 1)
+        if cells > MOST_CELLS:
+            raise too_large(name, f"{MOST_CELLS:,} cells")
+        grid = sheet.to_python(skip_empty_area=False)
+        rows = _rows(enumerate(([_text(cell) for cell in row] for row in grid), 1))
+        sheets.append(Sheet(f"{name}, sheet {sheet.name}", rows, unit="row"))
     return sheets
 
 

@@ -1,5 +1,6 @@
 """Series as they were first published and then revised, and what was known on a day."""
 
+import re
 from collections.abc import Collection
 from dataclasses import dataclass, replace
 from datetime import date
@@ -11,13 +12,16 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from unemp.data.catalogue import RECESSION, fred_id
+from unemp.data.dates import CellError, quoted, read_dates
 from unemp.data.history import History
+from unemp.data.layouts import MOST_TITLE_ROWS, key
+from unemp.data.numbers import decimal_mark, read_numbers
 from unemp.data.publication import Days, months_published, weeks_published, without_empty_end
+from unemp.data.sheets import Row, read_sheets
 from unemp.data.table import Column, Table, by_week, listed, monthly_means
 from unemp.errors import DataError
 
 COLUMNS = ["series", "realtime_start", "date", "value"]
-MOST_ROWS = 5_000_000
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -62,9 +66,7 @@ class Vintages:
         for name, own in rows.groupby("series"):
             dates, positions = np.unique(own["date"].to_numpy("M8[D]"), return_inverse=True)
             published = own["realtime_start"].to_numpy("M8[D]")
-            series[fred_id(str(name))] = Revisions(
-                dates, published, positions, own["value"].to_numpy(float)
-            )
+            series[str(name)] = Revisions(dates, published, positions, own["value"].to_numpy(float))
         return cls(series, source, notices)
 
     def days(self, name: str) -> list[date]:
@@ -146,31 +148,39 @@ def _no_vintage(day: date, vintages: Vintages, name: str) -> DataError:
 
 
 def read_vintages(path: str | Path) -> Vintages:
-    """A CSV, gzipped or not, of `COLUMNS` with ISO dates: the new or changed values of each day."""
+    """A file of `COLUMNS`, which holds the new or changed values of each day."""
     path = Path(path).expanduser()
-    layout = f"It needs the columns {','.join(COLUMNS)}."
-    try:
-        text = pd.read_csv(
-            path, dtype=str, keep_default_na=False, skip_blank_lines=False, nrows=MOST_ROWS + 1
-        )
-    except (OSError, EOFError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or str(error).strip()
-        raise DataError(f"The vintages in {path} cannot be read: {cause}. {layout}") from None
-    if len(text) > MOST_ROWS:
-        raise DataError(f"{path} has over {MOST_ROWS:,} rows. Keep only new or changed values.")
-    text = text.rename(columns=lambda name: name.strip().lower()).fillna("")
-    text = text[(text != "").any(axis=1)]
-    if text.empty or not set(COLUMNS) <= set(text.columns):
-        raise DataError(f"{path} holds no vintages. {layout}")
-    rows = pd.DataFrame({"series": text["series"].str.strip().str.upper()})
-    for name in ("realtime_start", "date"):
-        rows[name] = pd.to_datetime(text[name].str.strip(), format="ISO8601", errors="coerce")
-    rows["value"] = pd.to_numeric(text["value"], errors="coerce")
-    bad = ~np.isfinite(rows["value"]) & ~text["value"].str.strip().isin(["", "."])
-    bad |= rows["realtime_start"].isna() | rows["date"].isna() | (rows["series"] == "")
-    if bad.any():
-        line = rows.index[bad][0] + 2
-        raise DataError(
-            f"{path}, line {line}, is not a series, two YYYY-MM-DD dates and a number. Correct it."
-        )
-    return Vintages.from_rows(rows, f"vintages from {path.name}")
+    wanted = [key(name) for name in COLUMNS]
+    for sheet in read_sheets(path):
+        for at, row in enumerate(sheet.rows[:MOST_TITLE_ROWS]):
+            keys = [key(heading) for heading in row.cells]
+            if set(wanted) <= set(keys) and (body := sheet.rows[at + 1 :]):
+                cells = [[row.cell(keys.index(name)) for row in body] for name in wanted]
+                try:
+                    _require_no_more_cells(body, len(keys))
+                    return Vintages.from_rows(_typed(*cells), f"vintages from {path.name}")
+                except CellError as error:
+                    raise sheet.fault(body[error.position], str(error)) from None
+    raise DataError(f"{path} holds no vintages. It needs the columns {','.join(COLUMNS)}.")
+
+
+def _require_no_more_cells(rows: list[Row], width: int) -> None:
+    for position, row in enumerate(rows):
+        if any(row.cells[width:]):
+            raise CellError(position, "it has more cells than the header. Use decimal points.")
+
+
+def _typed(
+    names: list[str], published: list[str], dates: list[str], values: list[str]
+) -> pd.DataFrame:
+    # A misspelt name would quietly take its row away from the series that it belongs to.
+    for name in dict.fromkeys(names):
+        if not re.fullmatch(r"\w+", name, re.ASCII):
+            raise CellError(names.index(name), f"{quoted(name)} is no series' id. Correct it.")
+    columns = (
+        [fred_id(name) for name in names],
+        read_dates(published),
+        read_dates(dates),
+        read_numbers(values, decimal_mark(values) or "."),
+    )
+    return pd.DataFrame(dict(zip(COLUMNS, columns, strict=True)))

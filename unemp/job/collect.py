@@ -54,12 +54,29 @@ def collect(
     the series to forecast. `real_time=False` ignores `settings.vintages`, as a backtest's
     outcomes must.
     """
-    last_month = parse_month(through) if through else None
     day = as_of or settings.today
-    needed_through = min(day, last_month.end_time.date()) if last_month else day
+    needed_through = min(day, parse_month(through).end_time.date()) if through else day
     table = read_sources(settings, only=only, whole_through=needed_through if rate else None)
+    series = choose_series(table, settings.series)
+    history = history_of(table, series, settings, through=through, as_of=as_of, real_time=real_time)
+    if rate:
+        require_rate(history)
+    return history
+
+
+def history_of(
+    table: Table,
+    series: str,
+    settings: Settings,
+    *,
+    through: str | None = None,
+    as_of: date | None = None,
+    real_time: bool = True,
+) -> History:
+    """The table as known on `as_of` or else today, with `series` as the one to forecast."""
+    day = as_of or settings.today
     history = History(
-        choose_series(table, settings.series),
+        series,
         table.monthly,
         settings.today,
         table.weekly,
@@ -70,18 +87,17 @@ def collect(
         notices=table.notices,
         unavailable=table.unavailable,
     )
-    replayed = "today" in settings.model_fields_set and history.origin >= pd.Period(day, "M")
+    replay = real_time and "today" in settings.model_fields_set
     if real_time and settings.vintages:
         history = known_on(day, load_vintages(settings, day), history)
     elif table.as_of and table.as_of <= day:  # a stored run: all of it was known by then
         history = replace(history, as_of=day)
-    elif as_of or (replayed and real_time):
+    elif as_of or (replay and history.origin >= pd.Period(day, "M")):
         history = published_by(history, day)
-    if last_month:
-        history = history.through(last_month)
-    if rate:
-        require_rate(history)
-    return history
+    elif replay:  # the source keeps to the day, at least for the series to forecast
+        history = history.through(pd.Period(day, "M") - 1)
+        history = replace(history, weekly=table.weekly.loc[: str(day)])
+    return history.through(parse_month(through)) if through else history
 
 
 def read_sources(
