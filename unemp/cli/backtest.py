@@ -60,6 +60,7 @@ def backtest(
     from unemp.evaluation.spf import compare, read_survey
     from unemp.job.collect import collect, load_vintages
     from unemp.models import runtime
+    from unemp.seasonal.adjust import is_seasonal
     from unemp.settings import load_settings
     from unemp.signals.alerts import Thresholds
 
@@ -68,6 +69,11 @@ def backtest(
     settings = load_settings(source=source, series=series, seed=seed, vintages=vintages)
     survey = read_survey(spf) if spf else None
     history = collect(settings, through=through, real_time=False)
+    if is_seasonal(history.rate.mask(history.is_excluded(history.rate.index))):
+        raise DataError(
+            f"{history.series} has a seasonal swing, and adjusting it would let forecasts see "
+            "later months. Backtest a seasonally adjusted series."
+        )
     if spf and (history.series != NATIONAL_RATE or names[0] in contest.PROBABILITY_RIVALS):
         raise SettingsError(f"--spf needs a model's forecasts of {NATIONAL_RATE}. Leave it out.")
     if "probit" in names and not contest.has_probit(history):

@@ -54,7 +54,8 @@ def rmse(outcome: Series, forecast: Series) -> float:
 
 def brier(happened: Series, probability: Series) -> Series:
     """The squared error of each probability. Lower is better."""
-    return (probability - happened) ** 2
+    errors: Series = (probability - happened) ** 2
+    return errors
 
 
 def reliability(happened: Series, probability: Series, bins: int = 5) -> tuple[Bin, ...]:

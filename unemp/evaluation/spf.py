@@ -49,7 +49,8 @@ def read_survey(path: Path) -> pd.DataFrame:
         row = ",".join(text[~good].iloc[0].fillna(""))[:60]
         raise DataError(f"{path} has a repeated survey or a bad value in {row!r}. Correct it.")
     ordinals = (12 * (table["YEAR"] - 1970) + 3 * (table["QUARTER"] - 1)).to_numpy(dtype=int)
-    return table[QUARTERS].set_axis(pd.PeriodIndex.from_ordinals(ordinals, freq="M")).sort_index()
+    origins = pd.PeriodIndex.from_ordinals(ordinals, freq="M")
+    return pd.DataFrame(table[QUARTERS].to_numpy(dtype=float), origins, QUARTERS).sort_index()
 
 
 def compare(

@@ -17,7 +17,7 @@ from unemp.models.headline_paths import BLOCK, EDGE, simulate_block, start
 from unemp.models.headline_posterior import Posterior, estimate
 from unemp.models.paths import Paths
 
-DESIGN = 2  # raise it with any change to the model or its event: stored records are then redone
+DESIGN = 3  # raise it with any change to the model or its event: stored records are then redone
 DRAWS = 40_000
 MIN_CHANGES = 22  # of a series: what two years with one gap leave
 INPUTS = (*inputs.UNROUNDED_FROM, *(name for names in MADE_FROM.values() for name in names))

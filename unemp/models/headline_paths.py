@@ -13,8 +13,13 @@ from jaxtyping import Array, Float
 
 from unemp.models import headline_state as memory
 from unemp.models.headline_inputs import HORIZON, PAST, RATE, SERIES, Observed
-from unemp.models.headline_posterior import Posterior, local_variance, regression_table
-from unemp.models.headline_state import State
+from unemp.models.headline_posterior import (
+    Posterior,
+    exactly_jitted,
+    local_variance,
+    regression_table,
+)
+from unemp.models.headline_state import State, Units
 from unemp.models.runtime import random_key
 
 EDGE = 4  # months before the origin in which a series may be late
@@ -33,13 +38,13 @@ class Start(NamedTuple):
     gaps: Float[Array, "month series"]
 
 
-@jax.jit
-@jax.default_matmul_precision("highest")
+@exactly_jitted
 def start(posterior: Posterior, observed: Observed) -> Start:
     units, first = posterior.units, PAST - EDGE
     design, changes = regression_table(observed, units)
     squares = (changes - design @ posterior.mean.T) ** 2
     variance = local_variance(squares[:PAST], observed.measured[:PAST], posterior.variance)[-1]
+    variance = variance.at[RATE].max(_turmoil(observed, units))
     size = jnp.sqrt(variance) * posterior.used
     published = jnp.where(posterior.used, memory.standard_changes(observed, units), jnp.nan)[first:]
     gains = jax.vmap(_gain, (None, 0))(posterior.correlation, ~jnp.isnan(published))
@@ -52,8 +57,7 @@ def start(posterior: Posterior, observed: Observed) -> Start:
     )
 
 
-@jax.jit
-@jax.default_matmul_precision("highest")
+@exactly_jitted
 def simulate_block(
     posterior: Posterior, start: Start, seed: int, block: int
 ) -> Float[Array, "horizon draw"]:
@@ -83,10 +87,16 @@ def simulate_block(
     return 100 * jax.nn.sigmoid(units.centre[RATE] + gaps[EDGE:])
 
 
+def _turmoil(observed: Observed, units: Units) -> Array:
+    """Inside the excluded window, the rate's shocks are half its last three changes."""
+    changes = jnp.nan_to_num(observed.changes[PAST - 3 : PAST, RATE]) / units.usual[RATE]
+    return jnp.where(observed.excluded[PAST - 1], jnp.mean((memory.bounded(changes) / 2) ** 2), 0)
+
+
 def _gain(correlation: Array, published: Array) -> Array:
     """The regression of all standard shocks on the published ones."""
     among = jnp.where(published & published[:, None], correlation, jnp.eye(SERIES))
-    return jnp.linalg.solve(among, correlation * published[:, None]).T
+    return jnp.transpose(jnp.linalg.solve(among, correlation * published[:, None]))
 
 
 def _mirrored(half: Array) -> Array:

@@ -7,6 +7,7 @@ variances, each equation's posterior is normal. The variances move slowly, and a
 the residuals of a first pass. Shocks are normal, and correlated within a month.
 """
 
+from collections.abc import Callable
 from typing import NamedTuple
 
 import jax
@@ -18,7 +19,7 @@ from jaxtyping import Array, Bool, Float
 from unemp.models import headline_state as memory
 from unemp.models.headline_inputs import PAST, PAYROLLS, SERIES, SPREAD, Observed
 from unemp.models.headline_state import Units
-from unemp.models.runtime import one_kernel
+from unemp.models.runtime import Arguments, Result, one_kernel
 
 DISCOUNT = 0.998  # a month's weight halves in 29 years
 VARIANCE_DECAY = 0.92
@@ -42,10 +43,15 @@ class Posterior(NamedTuple):
     correlation: Float[Array, "series series"]
 
 
-@jax.jit
-@jax.default_matmul_precision("highest")
-def estimate(observed: Observed, used: Bool[Array, " series"]) -> Posterior:
+def exactly_jitted(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """`jax.jit`, without the short floats in which a GPU multiplies matrices by default."""
+    return jax.jit(jax.default_matmul_precision("highest")(function))
+
+
+@exactly_jitted
+def estimate(observed: Observed, used: Bool[Array | np.ndarray, " series"]) -> Posterior:
     """Series that are not `used` get no equation, and enter none."""
+    used = jnp.asarray(used)
     usable = observed.measured & ~observed.excluded[:, None] & used
     units = _units(observed, usable)
     design, changes = regression_table(observed, units)
@@ -112,7 +118,7 @@ def regress(
 @one_kernel
 def local_variance(
     squares: Float[Array, "month series"],
-    present: Bool[Array, "month series"],
+    present: Bool[Array | np.ndarray, "month series"],
     overall: Float[Array, " series"],
 ) -> Float[Array, "month series"]:
     """An exponential mean of the squares up to each month. Without any, it returns to `overall`."""

@@ -19,7 +19,8 @@ DECAYS = np.array([0.0, 0.5, 0.8, 0.92, 0.98], dtype=np.float32)
 QUARTERLY = 2  # the decay by which the rate counts as rising
 CURVE_DECAY = 0.9  # the yield curve acts with a lag of most of a year
 FLAT_AT, FLAT_WIDTH = 0.5, 0.4  # points of spread around which the curve turns from steep to flat
-LARGEST_CHANGE = 5.0  # in usual changes: a strike or a lockdown is remembered as no more
+LARGEST_CHANGE = 5.0  # in usual changes: a strike is remembered as no more
+LARGEST_EXCLUDED = 1.0  # what was learnt from other times must not extrapolate a lockdown
 
 # The predictors after the momenta, which come first, by decay and then by series.
 MOMENTA = len(DECAYS) * SERIES
@@ -47,7 +48,7 @@ def advance(
 ) -> State:
     """The state after a month with these standard changes, which ends at `gap`."""
     decays = DECAYS.reshape(-1, *[1] * change.ndim)
-    momentum = decays * state.momentum + (1 - decays) * bounded(change)
+    momentum = state.momentum * decays + bounded(change) * (1 - decays)
     return State(gap, momentum, CURVE_DECAY * state.curve + (1 - CURVE_DECAY) * gap[SPREAD])
 
 
@@ -68,7 +69,9 @@ def predictors(state: State, units: Units) -> Float[Array, "predictor ..."]:
 
 
 def standard_changes(observed: Observed, units: Units) -> Float[Array, "month series"]:
-    return (observed.changes - units.drift) / units.usual
+    changes = (observed.changes - units.drift) / units.usual
+    tamed = jnp.clip(changes, -LARGEST_EXCLUDED, LARGEST_EXCLUDED)
+    return jnp.where(observed.excluded[:, None], tamed, changes)
 
 
 def bounded(change: Array) -> Array:
