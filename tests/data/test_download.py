@@ -213,5 +213,6 @@ def test_the_next_report_comes_from_freds_calendar_or_the_built_in_one(fred, onl
     keyed = online(today=date(2027, 1, 4), fred_api_url=fred.url, fred_api_key=KEY)
     fred.release_dates = [date(2026, 12, 4), date(2027, 1, 13), date(2027, 2, 5)]
     assert next_report(keyed) == date(2027, 1, 13)
+    assert "FRED® API but is not endorsed" in collect(keyed, only=()).notices[0]
     fred.fail(504)
     assert next_report(keyed) == date(2027, 1, 8)

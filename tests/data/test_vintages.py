@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unemp.data.alfred import NOTICE
+from unemp.data.catalogue import FRED_API_NOTICE
 from unemp.data.publication import announced_report, published_by, report_days
 from unemp.data.vintages import COLUMNS, Vintages, known_on, read_vintages
 from unemp.errors import DataError, SettingsError, SourceError
@@ -191,7 +191,7 @@ def test_alfred_gives_one_day_with_or_without_a_key(fred, online, key):
     settings = online(source=["sample"], vintages="alfred", fred_api_key=key, **addresses)
     history = collect(settings, as_of=DAY, rate=False)
     assert list(history.rate) == [3.5, 3.4, 3.6]
-    assert history.notices == ((NOTICE,) if key else ())
+    assert history.notices == ((FRED_API_NOTICE,) if key else ())
 
 
 def test_a_later_vintage_than_the_one_asked_for_is_refused(fred, online):

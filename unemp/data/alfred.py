@@ -8,6 +8,7 @@ from typing import Any
 
 import pandas as pd
 
+from unemp.data.catalogue import FRED_API_NOTICE
 from unemp.data.fred import column_name
 from unemp.data.sheets import MOST_ROWS
 from unemp.data.table import listed
@@ -15,10 +16,6 @@ from unemp.data.vintages import COLUMNS, Vintages
 from unemp.data.web import AbsentError, Service, Session, gather, json_object, within
 from unemp.errors import SourceError
 
-NOTICE = (
-    "This product uses the FRED® API but is not endorsed or certified by the "
-    "Federal Reserve Bank of St. Louis."
-)
 MOST_VINTAGES = 2_000  # in one request
 JOBS_RELEASE = 50
 _FOREVER = "9999-12-31"
@@ -35,7 +32,7 @@ def all_vintages(names: Sequence[str], api: Service) -> Vintages:
             raise AbsentError("it has no vintages of it")
         return pd.concat(_changes(session, api, name, span[0], span[-1]) for span in spans)
 
-    return _collect(fetch, names, api, (NOTICE,))
+    return _collect(fetch, names, api, (FRED_API_NOTICE,))
 
 
 def one_vintage(names: Sequence[str], day: date, service: Service) -> Vintages:
@@ -55,7 +52,7 @@ def one_vintage(names: Sequence[str], day: date, service: Service) -> Vintages:
         return _typed(rows.assign(series=name, realtime_start=str(day)))
 
     if service.key:
-        return _collect(from_api, names, service, (NOTICE,))
+        return _collect(from_api, names, service, (FRED_API_NOTICE,))
     return _collect(from_csv, names, service, ())
 
 

@@ -52,6 +52,11 @@ BEGUN_BY = (
     | {"U2RATE": 1967, "TEMPHELPS": 1990, "U6RATE": 1994}
 )
 
+FRED_API_NOTICE = (
+    "This product uses the FRED® API but is not endorsed or certified by the "
+    "Federal Reserve Bank of St. Louis."
+)
+
 _FRED_IDS = {name: name for name in (*DEFAULT_PULL, *STATES)} | {
     bls_id: name for name, bls_id in BLS_IDS.items()
 }

@@ -12,6 +12,7 @@ from unemp.data.history import History
 
 Days = NDArray[np.datetime64]
 
+DAY, MONTH = np.timedelta64(1, "D"), np.timedelta64(1, "M")
 RECESSION_LAG_MONTHS = 24
 # Continued claims come out a week behind initial claims.
 _DAYS_AFTER_WEEK = {"ICSA": 5, "CCSA": 12, "IURSA": 12}
@@ -41,10 +42,10 @@ def announced_report(day: date) -> date | None:
 
 def report_days(months: Days) -> Days:
     """The day of each month's jobs report: the third Friday after the week of the 12th."""
-    twelfth = months.astype("M8[D]") + 11
-    days = np.busday_offset(twelfth, 0, roll="forward", weekmask="Sat") + 20
+    twelfth = months.astype("M8[D]") + 11 * DAY
+    days = np.busday_offset(twelfth, 0, roll="forward", weekmask="Sat") + 20 * DAY
     day_of_year = (days - days.astype("M8[Y]")).astype(int) + 1
-    days = np.where(day_of_year <= 3, days + 7, days)  # BLS waits a week at New Year
+    days = np.where(day_of_year <= 3, days + 7 * DAY, days)  # BLS waits a week at New Year
     for month, day in _DELAYED_REPORTS.items():
         days[months == np.datetime64(month)] = np.datetime64(day)
     return np.asarray(days)
@@ -55,21 +56,21 @@ def publication_days(name: str, months: Days) -> Days:
     if name in JOBS_REPORT:
         return report_days(months)
     if name == ADP:
-        return report_days(months) - 2
+        return report_days(months) - 2 * DAY
     if name == RECESSION:
-        return report_days(months + RECESSION_LAG_MONTHS)
+        return report_days(months + RECESSION_LAG_MONTHS * MONTH)
     if name in CLAIMS:
         last_week = np.busday_offset(_last_day(months), 0, roll="backward", weekmask="Sat")
-        return np.asarray(last_week + _DAYS_AFTER_WEEK[name])
+        return np.asarray(last_week + _DAYS_AFTER_WEEK[name] * DAY)
     if name in _DAYS_AFTER_MONTH:
-        return _last_day(months) + _DAYS_AFTER_MONTH[name]
+        return _last_day(months) + _DAYS_AFTER_MONTH[name] * DAY
     if name in STATES:  # January's rates wait for the yearly revision, in March
-        months = np.where(months.astype(int) % 12 == 0, months + 1, months)
-    return np.maximum(_last_day(months + 1), report_days(months))
+        months = np.where(months.astype(int) % 12 == 0, months + MONTH, months)
+    return np.maximum(_last_day(months + MONTH), report_days(months))
 
 
 def _last_day(months: Days) -> Days:
-    return np.asarray((months + 1).astype("M8[D]") - 1)
+    return np.asarray((months + MONTH).astype("M8[D]") - DAY)
 
 
 def months_published(monthly: pd.DataFrame, day: date) -> pd.DataFrame:
@@ -86,7 +87,7 @@ def months_published(monthly: pd.DataFrame, day: date) -> pd.DataFrame:
 def weeks_published(weekly: pd.DataFrame, day: date) -> pd.DataFrame:
     """The table without the weeks that came out after `day`."""
     lags = np.array([_DAYS_AFTER_WEEK.get(name, 5) for name in weekly.columns], dtype=int)
-    due = weekly.index.to_numpy().astype("M8[D]")[:, None] + lags
+    due = weekly.index.to_numpy().astype("M8[D]")[:, None] + lags * DAY
     values = np.where(due <= np.datetime64(day), weekly.to_numpy(dtype=float), np.nan)
     return without_empty_end(pd.DataFrame(values, weekly.index, weekly.columns))
 

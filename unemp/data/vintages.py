@@ -78,7 +78,9 @@ class Vintages:
         """The series as they stood at the end of `day`."""
         first = min(series.dates[0] for series in self.series.values()).astype("M8[M]")
         last = max(series.dates[-1] for series in self.series.values()).astype("M8[M]")
-        months = pd.PeriodIndex.from_ordinals(np.arange(first, last + 1).astype(int), freq="M")
+        months = pd.PeriodIndex.from_ordinals(
+            np.arange(first.astype(int), last.astype(int) + 1), freq="M"
+        )
         grid = np.full((len(months), len(self.series)), np.nan)
         weekly: dict[str, Column] = {}
         for column, (name, series) in enumerate(self.series.items()):

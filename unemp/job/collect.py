@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, NoReturn
 import pandas as pd
 from pydantic import SecretStr
 
-from unemp.data.catalogue import DEFAULT_PULL, WITH_VINTAGES, fred_id, is_known
+from unemp.data.catalogue import DEFAULT_PULL, FRED_API_NOTICE, WITH_VINTAGES, fred_id, is_known
 from unemp.data.files import read_path
 from unemp.data.history import NATIONAL_RATE, History
 from unemp.data.publication import announced_report, published_by
@@ -75,6 +75,7 @@ def history_of(
 ) -> History:
     """The table as known on `as_of` or else today, with `series` as the one to forecast."""
     day = as_of or settings.today
+    calendar = (FRED_API_NOTICE,) if settings.fred_api_key else ()  # see `next_report`
     history = History(
         series,
         table.monthly,
@@ -84,7 +85,7 @@ def history_of(
         notes=table.notes,
         excluded=_excluded(settings.exclude),
         sample=table.sample,
-        notices=table.notices,
+        notices=tuple(dict.fromkeys(table.notices + calendar)),
         unavailable=table.unavailable,
     )
     replay = real_time and "today" in settings.model_fields_set
@@ -104,8 +105,8 @@ def read_sources(
     settings: Settings, *, only: Sequence[str] | None = None, whole_through: date | None = None
 ) -> Table:
     """Every series of every source, with none chosen."""
-    if not settings.source:
-        raise SettingsError("No source is set. Give --source fred, bls, sample or a file.")
+    if not settings.source or not all(settings.source):
+        raise SettingsError("A source is empty. Give --source fred, bls, sample or a file.")
     wanted = fred_id(settings.series) if settings.series else None
     tables = {
         source: read_sample() if source == "sample" else read_path(Path(source), wanted)
