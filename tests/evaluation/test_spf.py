@@ -1,3 +1,4 @@
+import io
 from pathlib import Path
 
 import numpy as np
@@ -31,16 +32,21 @@ def test_the_file_as_a_spreadsheet_saves_it_reads_the_same():
         "\ufeff" + CLEAN.upper().replace("5,\n", "5,#N/A\n").replace("\n", "\r\n") + ",,,,,,\r\n"
     )
     pd.testing.assert_frame_equal(read(saved), read(CLEAN))
+    semicolons = "Mean responses\n" + CLEAN.replace(",", ";").replace(";5;5;5", ";5,0;5,0;5,0")
+    pd.testing.assert_frame_equal(read(semicolons), read(CLEAN))
+    pd.read_csv(io.StringIO(CLEAN)).to_excel("spf.xlsx", index=False)
+    pd.testing.assert_frame_equal(read_survey(Path("spf.xlsx")), read(CLEAN))
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
-        ("", "cannot be read"),
+        ("", "is empty"),
         ("a,b\n1,2\n", "not the survey's table"),
-        (CLEAN.replace("2019,4", "2019,5"), "2019,5"),
+        (CLEAN.replace("2019,4", "2019,5"), "line 3"),
         (CLEAN.replace("4,4,4,4", "4,four,4,4"), "four"),
-        (CLEAN.replace("2019,4", "2008,1"), "repeated"),
+        (CLEAN.replace("2019,4", "2008,1"), "twice"),
+        (CLEAN.replace("4,4,4,4", "0.04,0.04,0.04,0.04"), "in percent"),
     ],
 )
 def test_a_bad_file_is_refused_with_its_cause(text, cause):

@@ -7,7 +7,10 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from unemp.data.dates import CellError
 from unemp.data.history import History
+from unemp.data.numbers import read_numbers
+from unemp.data.sheets import Row, Sheet, read_sheets
 from unemp.errors import DataError
 from unemp.evaluation import scores
 from unemp.evaluation.backtest import touches
@@ -15,8 +18,7 @@ from unemp.evaluation.scores import Estimate
 
 QUARTERS = ["UNEMP2", "UNEMP3", "UNEMP4", "UNEMP5"]  # the survey's own and the next three
 COLUMNS = ["YEAR", "QUARTER", *QUARTERS]
-MOST_ROWS = 10_000
-LAYOUT = f"It needs a CSV of the survey's mean forecasts, with the columns {','.join(COLUMNS)}."
+YEARS = range(1968, 2200)
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,25 +34,35 @@ class Comparison:
 
 def read_survey(path: Path) -> pd.DataFrame:
     """Forecasts by origin, which is the first month of the survey's quarter."""
-    try:
-        text = pd.read_csv(path, dtype=str, index_col=False, nrows=MOST_ROWS + 1)
-    except (OSError, ValueError) as error:
-        cause = getattr(error, "strerror", None) or str(error).strip().splitlines()[0]
-        raise DataError(f"{path} cannot be read: {cause}. {LAYOUT}") from None
-    text = text.rename(columns=lambda name: name.strip().upper())
-    if any(list(text.columns).count(name) != 1 for name in COLUMNS) or len(text) > MOST_ROWS:
-        raise DataError(f"{path} is not the survey's table. {LAYOUT}")
-    text = text[COLUMNS].apply(lambda cells: cells.str.strip()).replace("", None).dropna(how="all")
-    table = text.apply(pd.to_numeric, errors="coerce")
-    good = (table[QUARTERS].ge(0) & table[QUARTERS].lt(100) | text[QUARTERS].isna()).all(axis=1)
-    good &= table["YEAR"].isin(range(1900, 3000)) & table["QUARTER"].isin([1, 2, 3, 4])
-    good &= ~table.duplicated(["YEAR", "QUARTER"])
-    if not good.all():
-        row = ",".join(text[~good].iloc[0].fillna(""))[:60]
-        raise DataError(f"{path} has a repeated survey or a bad value in {row!r}. Correct it.")
-    ordinals = (12 * (table["YEAR"] - 1970) + 3 * (table["QUARTER"] - 1)).to_numpy(dtype=int)
-    origins = pd.PeriodIndex.from_ordinals(ordinals, freq="M")
-    return pd.DataFrame(table[QUARTERS].to_numpy(dtype=float), origins, QUARTERS).sort_index()
+    for sheet in read_sheets(path):
+        for place, row in enumerate(sheet.rows):
+            names = [cell.upper() for cell in row.cells]
+            if all(names.count(name) == 1 for name in COLUMNS):
+                columns = [names.index(name) for name in COLUMNS]
+                return _surveys(sheet, sheet.rows[place + 1 :], columns, len(names))
+    raise DataError(
+        f"{path} is not the survey's table of mean forecasts. It needs {', '.join(COLUMNS)}."
+    )
+
+
+def _surveys(sheet: Sheet, rows: list[Row], columns: list[int], width: int) -> pd.DataFrame:
+    surveys: dict[int, list[float]] = {}
+    for row in rows:
+        cells = [row.cell(column) for column in columns]
+        try:  # no rate has thousands, so a comma in one is a decimal mark
+            year, quarter, *rates = read_numbers([cell.replace(",", ".") for cell in cells], ".")
+        except CellError as error:
+            raise sheet.fault(row, str(error)) from None
+        if not (year in YEARS and quarter in (1, 2, 3, 4)) or any(row.cells[width:]):
+            raise sheet.fault(row, "this is not a year, a quarter and its forecasts. Correct it.")
+        if any(rate < 1 or rate > 100 for rate in rates):
+            raise sheet.fault(row, "a forecast is not a rate in percent, such as 4.2. Correct it.")
+        origin = pd.Period(year=int(year), month=3 * int(quarter) - 2, freq="M").ordinal
+        if origin in surveys:
+            raise sheet.fault(row, "this survey is there twice. Remove one.")
+        surveys[origin] = rates
+    origins = pd.PeriodIndex.from_ordinals(np.array(list(surveys), dtype=int), freq="M")
+    return pd.DataFrame(list(surveys.values()), origins, QUARTERS, dtype=float).sort_index()
 
 
 def compare(
@@ -62,6 +74,8 @@ def compare(
     """`forecasts` are one model's rows of a backtest. Quarters without a case are left out."""
     means = forecasts.pivot(index="origin", columns="horizon", values="mean")
     origins = pd.PeriodIndex(means.index.intersection(survey.index))
+    if origins.empty:
+        raise DataError("No survey falls among these origins. Widen --from and --to.")
     printed = [known_at(origin).rate.iloc[-1] for origin in origins]
     months = np.column_stack([printed, means.loc[origins]])
     quarterly = history.rate.rolling(3).mean()
