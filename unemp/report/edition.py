@@ -1,0 +1,121 @@
+"""The report in both its forms: one web page, and the numbers behind it."""
+
+from dataclasses import replace
+
+from unemp.brief.options import Options
+from unemp.brief.prose import formats as say
+from unemp.brief.prose.names import subject_of
+from unemp.brief.views.templating import render, require_folder
+from unemp.data.history import History
+from unemp.report import (
+    asymmetry,
+    backtest,
+    checks,
+    comparison,
+    estimates,
+    extremes,
+    fans,
+    force,
+    persistence,
+    ridge,
+    sampling,
+    stationary,
+    surprise,
+    turning,
+    walk,
+)
+from unemp.report.chapter import Chapter, Chart, Numbers
+from unemp.report.study import Study, fit_all
+from unemp.seasonal.adjust import adjust_if_seasonal
+
+SCHEMA = 1
+CHAPTERS = (
+    estimates.chapter,
+    walk.chapter,
+    persistence.chapter,
+    force.chapter,
+    ridge.chapter,
+    stationary.chapter,
+    checks.prior_chapter,
+    checks.posterior_chapter,
+    fans.plug_in_chapter,
+    extremes.chapter,
+    turning.chapter,
+    asymmetry.chapter,
+    fans.logit_chapter,
+    surprise.chapter,
+    comparison.chapter,
+    backtest.chapter,
+    sampling.chapter,
+)
+
+
+def write_report(
+    as_given: History, options: Options, later: History | None = None
+) -> tuple[str, Numbers]:
+    """The page and its numbers. `later` runs past `as_given`, and supplies outcomes alone."""
+    require_folder(options.templates)
+    history = adjust_if_seasonal(as_given)
+    fits, failures = fit_all(history, options.seed)
+    outcomes = (adjust_if_seasonal(later) if later else history).rate
+    study = Study(
+        history,
+        as_given,
+        outcomes,
+        fits,
+        failures,
+        options.seed,
+        options.reach_level,
+        options.reach_years,
+    )
+    chapters = [_without_empty_tables(write(study)) for write in CHAPTERS]
+    html = render(
+        "report.html.j2",
+        options.templates,
+        heading=f"{subject_of(history.series)}: the model report",
+        dateline=f"Data through {say.month(str(history.origin))}",
+        cautions=_cautions(study),
+        chapters=chapters,
+        footer=_footer(study),
+    )
+    about = {
+        "schema": SCHEMA,
+        "series": history.series,
+        "month": str(history.origin),
+        "rate": float(history.rate.iloc[-1]),
+        "seed": options.seed,
+        "notes": list(history.notes),
+        "failures": failures,
+    }
+    return html, about | {chapter.key: chapter.numbers for chapter in chapters}
+
+
+def _without_empty_tables(chapter: Chapter) -> Chapter:
+    return replace(
+        chapter, exhibits=[x for x in chapter.exhibits if isinstance(x, Chart) or x.rows]
+    )
+
+
+def _cautions(study: Study) -> list[str]:
+    found = ["These are the packaged sample's data, not live ones."] * study.history.sample
+    if study.failures:
+        names = "; ".join(key.replace("_", ", ") for key in study.failures)
+        found.append(f"These fits failed and are left out: {names}. The last section says why.")
+    return [*found, *study.history.notes]
+
+
+def _footer(study: Study) -> list[str]:
+    history = study.history
+    months = history.rate.index
+    skipped = months[history.is_excluded(months)]
+    return [
+        say.joined(
+            f"{history.series}, {say.month(str(months[0]))} to {say.month(str(months[-1]))}.",
+            f"From {say.listed(history.sources)}." if history.sources else "",
+            f"The fits skip {say.month(str(skipped[0]))} to {say.month(str(skipped[-1]))}."
+            if len(skipped)
+            else "",
+            f"Seed {study.seed}. The models follow QuantEcon's lectures on unemployment dynamics.",
+        ),
+        *history.notices,
+    ]
