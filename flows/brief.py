@@ -3,14 +3,15 @@
 import re
 from collections.abc import Callable
 from functools import partial
+from pathlib import Path
 from typing import Any
 
-from prefect import Task, flow, get_run_logger, task
+from prefect import Task, flow, get_run_logger, runtime, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
 from prefect.client.schemas.objects import State, TaskRun
 
-from unemp.errors import StoreError
+from unemp.errors import SettingsError, StoreError
 from unemp.job import steps
 from unemp.job.order import Order, parse_day, parse_what_if
 from unemp.job.steps import Outcome, Result
@@ -58,6 +59,11 @@ def brief(
         vintages=vintages or None,
         seed=seed,
     )
+    # A worker's folder is new for each run. A store there would be empty, and all mailed again.
+    if runtime.deployment.id and not (
+        "://" in settings.store or Path(settings.store).is_absolute()
+    ):
+        raise SettingsError("The parameter store must be an absolute path or s3://bucket/prefix.")
     order = Order(
         settings, through or None, parse_day(as_of), parse_what_if(what_if or ()), dry_run
     )
@@ -88,9 +94,7 @@ def _run(order: Order) -> Outcome:
     log.info("%s (%s)", headline, outcome.status)
     for note in (*outcome.notes, *outcome.problems):
         log.warning("%s", note)
-    link = outcome.files["html"]
-    where = f"[Open the brief]({link})" if link.startswith("http") else _plain(link)
-    text = f"**{_plain(headline)}**\n\n{where} ({outcome.status})"
+    text = f"**{_plain(headline)}**\n\n{_where(outcome)} ({outcome.status})"
     create_markdown_artifact(text, key="unemp-trial" if order.trial else "unemp-brief")
     return outcome
 
@@ -110,6 +114,14 @@ def _as_task(name: str, work: Callable[[], Result]) -> Result:
 def _store_failed(_: Task[..., Any], __: TaskRun, state: State[Any]) -> bool:
     """Downloads retry by themselves, and bad input or a failed fit would only fail again."""
     return isinstance(state.result(raise_on_failure=False), StoreError)
+
+
+def _where(outcome: Outcome) -> str:
+    """A signed link, unless it would put a session's token into Prefect's database."""
+    link = outcome.files["html"]
+    if link.startswith("http") and "X-Amz-Security-Token" not in link:
+        return f"[Open the brief]({link})"
+    return _plain(f"{outcome.files['folder']}/brief.html")
 
 
 def _plain(text: str) -> str:

@@ -54,11 +54,8 @@ def deploy(settings: Settings, cpu_pool: str, gpu_pool: str | None) -> list[str]
         settings, work_pool_name=cpu_pool, job_variables=variables | here
     )
     if gpu_pool:
-        deployments.append(
-            _deployment(
-                fitting.fit, fitting.DEPLOYMENT, work_pool_name=gpu_pool, job_variables=variables
-            )
-        )
+        where = {"work_pool_name": gpu_pool, "job_variables": variables}
+        deployments.append(_deployment(fitting.fit, fitting.DEPLOYMENT, settings, **where))
     require_api()
     with client() as api:
         for pool in filter(None, [cpu_pool, gpu_pool]):
@@ -74,18 +71,21 @@ def deploy(settings: Settings, cpu_pool: str, gpu_pool: str | None) -> list[str]
 
 def _brief_deployments(settings: Settings, **where: Any) -> list[RunnerDeployment]:
     check_mail_settings(Order(settings))
-    # The store is fixed here. A worker left to its default would start each run with an empty
-    # one, and mail everybody at every check.
-    where["parameters"] = {"store": open_store(settings.store).address}
+    timing = {"schedules": SCHEDULES, "concurrency_limit": ONE_AT_A_TIME}
     return [
-        _deployment(brief, "check", schedules=SCHEDULES, concurrency_limit=ONE_AT_A_TIME, **where),
-        _deployment(brief, "manual", **where),
+        _deployment(brief, "check", settings, **timing, **where),
+        _deployment(brief, "manual", settings, **where),
     ]
 
 
-def _deployment(flow: prefect.Flow[..., Any], name: str, **options: Any) -> RunnerDeployment:
-    by_module = EntrypointType.MODULE_PATH  # workers import the installed package
-    return cast(RunnerDeployment, flow.to_deployment(name, entrypoint_type=by_module, **options))
+def _deployment(
+    flow: prefect.Flow[..., Any], name: str, settings: Settings, **options: Any
+) -> RunnerDeployment:
+    # The store is fixed here. A worker left to its default would start each run with an empty
+    # one, and mail everybody at every check.
+    options["parameters"] = {"store": open_store(settings.store).address}
+    options["entrypoint_type"] = EntrypointType.MODULE_PATH  # workers import the installed package
+    return cast(RunnerDeployment, flow.to_deployment(name, **options))
 
 
 def _ensure_pool(api: SyncPrefectClient, name: str) -> None:

@@ -11,6 +11,7 @@ from prefect.client.schemas.responses import DeploymentResponse
 from prefect.exceptions import ObjectNotFound
 from prefect.states import Crashed
 
+from unemp.delivery.store import Store
 from unemp.delivery.stores import open_store
 from unemp.errors import FitError
 from unemp.job import handoff
@@ -32,14 +33,13 @@ def fit(store: str, ticket: str) -> None:
 
 def analyse_on_pool(inputs: Inputs, settings: Settings) -> Analysis:
     """Fit on the GPU pool if one is deployed. This process is the CPU pool's."""
-    if inputs.options.provider_file:  # its rows may not pass through the store
-        return analyse(inputs, settings)
+    store, cause = open_store(settings.store, settings.timeout), None
     try:
-        with client() as api:
+        with client() as api, suppress(ObjectNotFound):
             deployment = api.read_deployment_by_name(f"{NAME}/{DEPLOYMENT}")
-            return _hand_over(api, deployment, inputs, settings)
-    except ObjectNotFound:
-        cause = None
+            # The pool reaches only its own store, and no row of a provider may pass through that.
+            if deployment.parameters["store"] == store.address and not inputs.options.provider_file:
+                return _hand_over(api, deployment, inputs, store)
     except FitError as error:
         cause = str(error)
     except HTTPError:
@@ -50,14 +50,12 @@ def analyse_on_pool(inputs: Inputs, settings: Settings) -> Analysis:
 
 
 def _hand_over(
-    api: SyncPrefectClient, deployment: DeploymentResponse, inputs: Inputs, settings: Settings
+    api: SyncPrefectClient, deployment: DeploymentResponse, inputs: Inputs, store: Store
 ) -> Analysis:
     if api.read_work_pool(str(deployment.work_pool_name)).status != WorkPoolStatus.READY:
         raise FitError("it has no live worker")
-    store = open_store(settings.store, settings.timeout)
     with handoff.offered(store, inputs) as ticket:
-        parameters = {"store": store.address, "ticket": ticket}
-        run = api.create_flow_run_from_deployment(deployment.id, parameters=parameters)
+        run = api.create_flow_run_from_deployment(deployment.id, parameters={"ticket": ticket})
 
         def has_ended() -> bool:
             state = api.read_flow_run(run.id).state

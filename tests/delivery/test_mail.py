@@ -42,6 +42,8 @@ def test_a_login_goes_over_verified_tls(tls, password, tmp_path, export):
         export(server.variables)
         with pytest.raises(DeliveryError, match="refused the login"):
             send(server.url.replace("postmaster:", "postmaster:wrong"))
+        with pytest.raises(DeliveryError, match="wants a login"):
+            send(server.url.partition("postmaster")[0] + f"127.0.0.1:{server.port}")
         send(server.url)
         assert len(server.messages) == 1
 

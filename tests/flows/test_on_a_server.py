@@ -59,7 +59,11 @@ def test_unemp_run_goes_through_the_flow(prefect, smtp):
     (artifact,) = [one for one in prefect.all("artifacts") if one["flow_run_id"] == run["id"]]
     assert answer["headline"] in artifact["data"].replace("\\", "")
     assert answer["files"]["html"] in artifact["data"].replace("\\", "")
-    assert smtp.subjects(ANN) == [answer["subject"]]
+    (message,) = smtp.to(ANN)
+    assert message["Subject"] == answer["subject"]
+    (forecast,) = [part for part in message.walk() if part.get_filename() == "forecast.csv"]
+    stored = Path(answer["files"]["csv"]).read_bytes()
+    assert forecast.get_payload(decode=True).splitlines() == stored.splitlines()
 
     Path("empty.csv").touch()
     assert "empty" in refusal(unemp("run", "--source", "empty.csv", **prefect.variables))
@@ -101,6 +105,8 @@ def test_serve_takes_a_manual_runs_parameters(prefect, tmp_path):
         wait_for(lambda: len(prefect.all("deployments")) == 2, "the deployments")
         run = prefect.start("unemp-brief/manual", source=["sample"], through="1975-12", seed=3)
         state = prefect.finish(run)
+        lost = prefect.finish(prefect.start("unemp-brief/manual", source=["sample"], store="here"))
+    assert "absolute path" in lost["message"]
     assert state["type"] == "COMPLETED", state["message"]
     (manifest,) = tmp_path.glob("unemp-store/trials/*/briefs/UNRATE/1975-12/*/manifest.json")
     settings = json.loads(manifest.read_text())["settings"]

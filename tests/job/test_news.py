@@ -15,15 +15,12 @@ def audience(job, smtp):
     job.settings |= {"recipients": ANN, "alert_recipients": BOB, "operators": OPS}
 
 
-def test_each_person_gets_a_message_of_their_own_with_the_forecast(job, smtp):
+def test_each_person_gets_a_message_of_their_own(job, smtp):
     job(recipients=f"{ANN}, Ann <{ANN.upper()}>, {BOB}", to=(CAT, ANN))
     assert sorted(smtp.envelopes) == [[ANN], [BOB], [CAT]]
     (message,) = smtp.to(BOB)
     assert ANN not in message.as_string()
     assert message.get_body(["html"]).get_content().strip() == "<p>html</p>"
-    (attachment,) = message.iter_attachments()
-    assert attachment.get_filename() == "forecast.csv"
-    assert attachment.get_payload(decode=True) == b"month,mean\r\n"
     assert len({message["Message-ID"] for message in smtp.messages}) == 3
 
 
@@ -107,6 +104,12 @@ def test_the_preview_goes_once_on_the_eve_from_the_freshest_run(job, smtp):
         job.on(day)
     assert smtp.subjects(CAT) == ["preview after 2026-11 4.3 calm"]
     assert len(smtp.to(ANN)) == 1
+
+
+def test_without_a_calendar_the_preview_goes_by_the_usual_day(job, smtp):
+    for day, count in (("2024-09-06", 0), ("2024-10-02", 0), ("2024-10-03", 1)):
+        job.on(day, table("2024-08"), preview_recipients=CAT)
+        assert len(smtp.to(CAT)) == count
 
 
 def test_on_the_day_of_a_report_the_next_one_is_next_months(job):

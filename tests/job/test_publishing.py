@@ -116,6 +116,12 @@ def test_a_brief_is_compared_with_the_last_one_mailed_from_other_data(job):
     assert job.context.record == b"record to 2026-10"
 
 
+def test_another_series_under_the_same_name_inherits_nothing(job):
+    job()
+    job.on("2026-11-06", table("2026-10") + 2)
+    assert (job.context.last_brief, job.context.level, job.context.record) == (None, None, None)
+
+
 def test_a_series_name_cannot_leave_the_store(job, store_address, tmp_path):
     data = table()[["UNRATE"]].set_axis(["../../<b>Côte"], axis=1)
     folder = Path(job.on("2026-10-02", data).files["folder"])

@@ -10,13 +10,13 @@ from contextlib import suppress
 from dataclasses import dataclass, field
 from email import message_from_bytes, policy
 from email.headerregistry import Address
-from email.message import EmailMessage
 from email.utils import formatdate
 from urllib.parse import quote, unquote, urlsplit
 
 from unemp.errors import DeliveryError, SettingsError
 
 PORTS = {"smtp": 587, "smtps": 465}
+LOGIN_NEEDED = 530
 
 
 class RefusedError(DeliveryError):
@@ -67,10 +67,6 @@ def parse_server(url: str) -> Server:
     )
 
 
-def read_message(content: bytes) -> EmailMessage:
-    return message_from_bytes(content, policy=policy.SMTP)
-
-
 class Mailer:
     """Connects when first needed. After one failure of the server it tries no further message."""
 
@@ -81,7 +77,7 @@ class Mailer:
 
     def send(self, content: bytes, recipient: Address, identity: str) -> None:
         """Address the message `content` and send it. `identity` decides its Message-ID."""
-        message = read_message(content)
+        message = message_from_bytes(content, policy=policy.SMTP)
         unsubscribe = f"<mailto:{quote(self._sender.addr_spec, safe='@')}?subject=unsubscribe>"
         for name, value in {
             "From": self._sender,
@@ -99,6 +95,8 @@ class Mailer:
             self.connect().sendmail(self._sender.addr_spec, [recipient.addr_spec], wire)
         except smtplib.SMTPRecipientsRefused as error:
             ((code, _),) = error.recipients.values()
+            if code == LOGIN_NEEDED:
+                raise self._failed("wants a login or TLS. Check UNEMP_SMTP_URL") from None
             raise RefusedError(code) from None
         except smtplib.SMTPDataError as error:
             raise RefusedError(error.smtp_code) from None

@@ -4,15 +4,14 @@ import hashlib
 import logging
 from contextlib import closing
 
-from unemp.delivery.archive import Archive, Latest, Run
-from unemp.delivery.mail import parse_address, read_message
+from unemp.delivery.archive import Archive, Latest
+from unemp.delivery.mail import parse_address
 from unemp.job import policy
 from unemp.job.order import Order
-from unemp.job.plan import Plan, report_due
+from unemp.job.plan import Plan, follows_the_calendar, report_due
 from unemp.job.post import Post, Recipient, listed_in, make_mailer, typed
 
 log = logging.getLogger(__name__)
-ATTACHMENT = "forecast.csv"
 
 
 def check_mail_settings(order: Order) -> None:
@@ -53,7 +52,7 @@ def send_issue(post: Post, order: Order, archive: Archive, latest: Latest) -> No
     """Whoever is served late gets the freshest run, not figures that were since revised."""
     issue = latest.issues[-1]
     mailing, audience = owed(order, archive, latest)
-    if sent := post.mail(mailing, audience, lambda: _message(archive, latest.run, "brief.eml")):
+    if sent := post.mail(mailing, audience, lambda: archive.read(latest.run, "brief.eml")):
         log.info("Mailed the brief to %d of %d addresses.", sent, len(audience))
     elif order.to and not post.problems:
         log.info("This brief was mailed before, and is not sent again.")
@@ -64,11 +63,13 @@ def send_issue(post: Post, order: Order, archive: Archive, latest: Latest) -> No
 def _send_preview(post: Post, plan: Plan, latest: Latest) -> None:
     settings, archive = plan.order.settings, plan.archive
     audience = listed_in(settings, "preview_recipients")
-    due = report_due(plan.order, plan.history) if audience and not plan.waiting else None
-    is_due = due and policy.is_eve(settings.today, due)
-    if is_due and archive.read_optional(latest.run, "preview.eml"):
-        mailing = archive.key("mail", latest.run.month, "preview")
-        post.mail(mailing, audience, lambda: _message(archive, latest.run, "preview.eml"))
+    if not audience or plan.waiting or not follows_the_calendar(plan.history):
+        return
+    due = report_due(plan.order, plan.history) or policy.usual_report_day(plan.history.origin + 1)
+    if policy.is_eve(settings.today, due) and (
+        preview := archive.read_optional(latest.run, "preview.eml")
+    ):
+        post.mail(archive.key("mail", latest.run.month, "preview"), audience, lambda: preview)
 
 
 def _warn_operator(post: Post, plan: Plan, latest: Latest) -> None:
@@ -84,12 +85,3 @@ def _warn_operator(post: Post, plan: Plan, latest: Latest) -> None:
         name = hashlib.sha256(text.encode()).hexdigest()[:12]
         mailing = plan.archive.key("mail", run.month, f"notice-{name}")
         post.tell_operator(mailing, f"{run.series} needs a look", text)
-
-
-def _message(archive: Archive, run: Run, name: str) -> bytes:
-    content = archive.read(run, name)
-    message = read_message(content)
-    if any(part.get_filename() == ATTACHMENT for part in message.walk()):
-        return content
-    message.add_attachment(archive.read(run, ATTACHMENT), "text", "csv", filename=ATTACHMENT)
-    return message.as_bytes()

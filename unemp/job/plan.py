@@ -13,7 +13,7 @@ from unemp.data import inputs as history_files
 from unemp.data.catalogue import JOBS_REPORT
 from unemp.data.history import History
 from unemp.data.table import listed
-from unemp.delivery.archive import Archive, Latest
+from unemp.delivery.archive import Archive, Latest, Run
 from unemp.delivery.store import decode, encode, require
 from unemp.job import policy
 from unemp.job.collect import SERVICES, next_report
@@ -68,9 +68,14 @@ def gather(plan: Plan) -> Inputs:
     return Inputs(history, options_of(order.settings), context)
 
 
+def follows_the_calendar(history: History) -> bool:
+    """Whether the series' next print comes with the next jobs report."""
+    return history.series in JOBS_REPORT and not history.stale
+
+
 def report_due(order: Order, history: History) -> date | None:
-    """The day of the series' next print, which only the jobs report's calendar can tell."""
-    if history.series not in JOBS_REPORT or history.stale:
+    """The announced day of the series' next print."""
+    if not follows_the_calendar(history):
         return None
     # On the day of a report that is in already, the calendar's next one is that same report.
     earliest = max(order.settings.today, (history.origin + 2).start_time.date())
@@ -128,6 +133,8 @@ def _live_precedent(order: Order, history: History, trial: Archive) -> Latest | 
 
 def _with_precedent(context: Context, plan: Plan, precedent: Latest) -> Context:
     live, data = replace(plan.archive, prefix=""), plan.history.digest()
+    if not policy.is_same_series(plan.history, _history_of(live, precedent.run)):
+        return context  # another file with the same column name has no claim on that record
     record = live.read_optional(precedent.run, RECORD)
     context = replace(context, level=precedent.run.level, record=record)
     # A brief made again from the same data, under a new setting, keeps its point of comparison.
@@ -137,10 +144,14 @@ def _with_precedent(context: Context, plan: Plan, precedent: Latest) -> Context:
     brief = live.read_optional(before, "brief.json")
     if brief is None:  # old runs may be deleted to save room
         return context
-    files = {name: live.read(before, name) for name in history_files.NAMES}
-    return replace(
-        context, last_brief=json.loads(brief), last_history=history_files.from_files(files)
-    )
+    last_history = _history_of(live, before)
+    if not policy.is_same_series(plan.history, last_history):
+        return context
+    return replace(context, last_brief=json.loads(brief), last_history=last_history)
+
+
+def _history_of(archive: Archive, run: Run) -> History:
+    return history_files.from_files({name: archive.read(run, name) for name in history_files.NAMES})
 
 
 def _shared_record(plan: Plan) -> bytes | None:

@@ -4,8 +4,12 @@ from collections.abc import Mapping
 from datetime import date, timedelta
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
+import pandas as pd
+
 from unemp.data.catalogue import JOBS_REPORT
 from unemp.data.history import History
+from unemp.data.publication import report_days
 from unemp.delivery.archive import Latest
 from unemp.errors import SourceError
 
@@ -31,7 +35,7 @@ def require_whole(history: History, sources: list[str], latest: Latest) -> None:
     if month < latest.run.month:
         raise SourceError(
             f"{name} is cut short: it ends in {month}, and the store's brief is for "
-            f"{latest.run.month}. Try again later, or add --through {month} for a trial."
+            f"{latest.run.month}. Try again later, add --through {month}, or use another --store."
         )
     count, before = extents(history)[name][1], latest.extents[name][1]
     if sources == latest.sources and count < before - SPARE_VALUES:
@@ -65,6 +69,12 @@ def awaited(history: History, latest: Latest) -> list[str]:
     return [name for name, last in ends.items() if last < max(ends.values())]
 
 
+def is_same_series(history: History, earlier: History) -> bool:
+    """Whether two rates differ by no more than revisions, which are small or touch few years."""
+    gaps = (history.rate - earlier.rate).abs().dropna()
+    return bool((gaps < 0.15).mean() >= 0.8)
+
+
 class News(NamedTuple):
     kind: Literal["report", "alert", "refresh"]
     alert: bool
@@ -89,6 +99,12 @@ def is_overdue(latest: Latest, today: date) -> bool:
     """Whether the next report is long in coming, or the data were stale from the start."""
     waited = (today - date.fromisoformat(latest.report.day)).days
     return waited >= OVERDUE_AFTER_DAYS or not latest.report.for_lists
+
+
+def usual_report_day(month: pd.Period) -> date:
+    """By BLS's rule of thumb, for where no calendar tells."""
+    day: date = report_days(np.array([str(month)], dtype="M8[M]"))[0].item()
+    return day
 
 
 def is_eve(today: date, report: date) -> bool:

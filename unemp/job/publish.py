@@ -7,12 +7,14 @@ from dataclasses import asdict
 from datetime import UTC, datetime
 from typing import Any
 
+from unemp.brief.index import render_index
 from unemp.delivery.archive import MANIFEST, Archive, Latest, Run
 from unemp.delivery.store import encode
 from unemp.job import policy
 from unemp.job.analyse import Analysis
 from unemp.job.inputs import Inputs, pack
 from unemp.job.plan import RECORD, Plan, share_record
+from unemp.settings import Settings
 
 # With the brief's options, these are all that a manifest shows: a new secret cannot slip in.
 SHOWN_SETTINGS = {"source", "series", "vintages", "today", "exclude", "device"}
@@ -34,12 +36,11 @@ def publish(plan: Plan, inputs: Inputs, analysis: Analysis, timings: Mapping[str
     return plan.archive.publish(files, latest, plan.latest)
 
 
-def refresh_index(archive: Archive, title: str | None) -> None:
+def refresh_index(archive: Archive, settings: Settings) -> None:
     """Rewrite the page of past briefs if it is out of date, as it is after a killed run too."""
-    from unemp.brief.index import render_index
-
     runs = archive.runs_of_all_series()
-    page = render_index([asdict(run) | {"href": f"{run.folder}/brief.html"} for run in runs], title)
+    entries = [asdict(run) | {"href": f"{run.folder}/brief.html"} for run in runs]
+    page = render_index(entries, settings.title, settings.templates)
     key = f"{archive.prefix}index.html"
     stored = archive.store.read(key)
     if stored is None or stored.content != page:

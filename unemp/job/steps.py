@@ -79,7 +79,7 @@ def _run(order: Order, store: Store, analyst: Analyst, step: Step) -> Outcome:
     if latest is None:
         raise StoreError(f"{store.address} does not give back what it was given. Use another.")
     problems = step("notify", lambda: notify(plan, latest))
-    refresh_index(plan.archive, order.settings.title)
+    refresh_index(plan.archive, order.settings)
     return _outcome(plan, latest, published, problems)
 
 
