@@ -7,30 +7,24 @@ from typing import Any
 
 from unemp.brief.options import Context, Options
 from unemp.brief.sections import alert, long_range, outlook, provenance, track_record
-from unemp.brief.sections.baseline import baseline_for, without_scenario
+from unemp.brief.sections.baseline import Baseline, baseline_for
 from unemp.brief.sections.change import explain_change
-from unemp.brief.sections.figures import chance, spreads
+from unemp.brief.sections.figures import spreads
 from unemp.brief.sections.next_month import look_ahead
-from unemp.brief.sections.payrolls import PAYROLLS, nowcast_payrolls
+from unemp.brief.sections.outlook import Outlook
+from unemp.brief.sections.payrolls import Payrolls, nowcast_payrolls
 from unemp.brief.sections.planning import averages
 from unemp.brief.sections.release import read_release
 from unemp.brief.sections.scenario import assume
-from unemp.brief.sections.seasonal import check_season
+from unemp.brief.sections.seasonal import Seasonal, check_season
 from unemp.brief.steps import Steps
-from unemp.brief.value import Brief
+from unemp.brief.value import CHANGE, HEADLINE, NOWCAST, RECORD, SEASONAL, Brief
 from unemp.data.history import NATIONAL_RATE, History
 from unemp.errors import FitError
 from unemp.evaluation import record
 from unemp.models import headline, reversion
-from unemp.models.paths import Paths
 from unemp.models.transitions import Frequency
-
-# The parts that may fail, as `Brief.failures` and the timings name them.
-HEADLINE = "headline forecast"
-CHANGE = "reason for the move"
-NOWCAST = "payroll nowcast"
-SEASONAL = "seasonal check"
-RECORD = "track record"
+from unemp.seasonal.adjust import adjust_if_seasonal
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -40,45 +34,28 @@ class Gathered:
     diagnostics: dict[str, Any]
 
 
-def gather(actual: History, options: Options, context: Context, steps: Steps) -> Gathered:
-    """Fits and the track record see `actual` alone. Assumed prints only start the paths."""
+def gather(given: History, options: Options, context: Context, steps: Steps) -> Gathered:
+    """Fits and the track record see the actual data alone. Assumed prints only start the paths."""
+    actual = adjust_if_seasonal(given)
+    adjusted = actual.monthly is not given.monthly
     history, seed = assume(actual, context.what_if), options.seed
     fits = _refit(actual, seed, steps)
-    fitted, paths = steps.attempt(HEADLINE, lambda: _forecast(actual, history, seed), FitError) or (
-        None,
-        None,
-    )
-    event = outlook.event_of(history)
-    chances = outlook.event_chances(event, paths) if paths else None
-    probability = None if chances is None else chance(chances.mean())
-    fan_paths = paths or long_range.monthly_paths(fits, history, outlook.MONTHS, seed)
-    fan = spreads(fan_paths) if fan_paths else ()
-
+    ahead = _forecast(actual, history, fits, seed, steps)
     with steps.timed("baseline"):
-        baseline = (
-            without_scenario(actual, seed)
-            if context.what_if
-            else baseline_for(actual, context, seed)
-        )
-    release = read_release(history, baseline)
-    change = None
-    if fitted and probability is not None:
-        explain = partial(explain_change, fitted, history, probability, baseline, seed)
-        change = steps.attempt(CHANGE, explain, FitError)
-
-    national = history.series == NATIONAL_RATE
-    payrolls = seasonal = None
-    if national and not context.what_if:
-        seasonal = steps.attempt(SEASONAL, lambda: check_season(actual), Exception)
-        if actual.has(PAYROLLS):
-            nowcast = partial(nowcast_payrolls, actual, baseline, options)
-            payrolls = steps.attempt(NOWCAST, nowcast, Exception)
+        baseline = baseline_for(given, context, seed)
+    change = steps.attempt(CHANGE, lambda: explain_change(ahead, history, baseline, seed), FitError)
+    seasonal, payrolls = _side_checks(actual, baseline, options, context, steps)
     score = partial(_score, actual, options, context.record)
-    stored, scores = steps.attempt(RECORD, score, Exception) or (context.record, None)
+    # Our adjustment of a month uses the months after it, so a backtest on it would see ahead.
+    scored = None if adjusted else steps.attempt(RECORD, score, Exception)
+    stored, scores = scored or (context.record, None)
     with steps.timed("long range"):
         years_ahead = long_range.read_long_range(fits, history, options)
 
-    thresholds = alert.thresholds_of(options)
+    probability, fitted = (ahead.probability, ahead.fitted) if ahead else (None, None)
+    fan = spreads(ahead.paths) if ahead else ()
+    release = read_release(history, baseline)
+    national, thresholds = history.series == NATIONAL_RATE, alert.thresholds_of(options)
     brief = Brief(
         series=history.series,
         month=str(history.origin),
@@ -86,24 +63,25 @@ def gather(actual: History, options: Options, context: Context, steps: Steps) ->
         as_of=str(history.as_of),
         sample=history.sample,
         stale=actual.stale,
+        adjusted=adjusted,
         look_back=context.look_back,
         scenario=dict(sorted(context.what_if.items())),
         release=release,
-        odds=outlook.Odds(event, probability, baseline.probability, outlook.base_rate(actual)),
-        p_rise=outlook.probability_of("rise", paths) if paths else None,
+        odds=outlook.odds_of(actual, probability, baseline.probability),
+        p_rise=ahead.p_rise if ahead else None,
         alert=alert.set_alert(history, probability, context.level, release.surprise, thresholds),
         rules=alert.rules_for(history),
         change=change,
         next_report=provenance.next_report(actual, context.next_report),
-        next_month=look_ahead(fan_paths, chances, sahm=national) if fan_paths else None,
-        forecast_model="headline" if paths else "logit" if fan_paths else None,
+        next_month=look_ahead(ahead.paths, ahead.chances, national) if ahead else None,
+        forecast_model=ahead.model if ahead else None,
         forecast=fan,
-        planning=averages(fan_paths, fan, options.fiscal_year_start) if fan_paths else (),
+        planning=averages(ahead.paths, fan, options.fiscal_year_start) if ahead else (),
         long_range=years_ahead,
         payrolls=payrolls,
         seasonal=seasonal,
         track_record=scores,
-        past=provenance.look_back(history),
+        past=provenance.read_past(history),
         provenance=provenance.trace(actual, fitted),
         failures=dict(steps.failures),
     )
@@ -119,9 +97,26 @@ def _refit(history: History, seed: int, steps: Steps) -> long_range.Fits:
     return fits
 
 
-def _forecast(actual: History, history: History, seed: int) -> tuple[headline.Fit, Paths]:
-    fitted = headline.fit(actual)
-    return fitted, outlook.headline_paths(fitted, history, seed)
+def _forecast(
+    actual: History, history: History, fits: long_range.Fits, seed: int, steps: Steps
+) -> Outlook | None:
+    forecast = partial(outlook.headline_outlook, actual, history, seed)
+    if ahead := steps.attempt(HEADLINE, forecast, FitError):
+        return ahead
+    paths = long_range.monthly_paths(fits, history, outlook.MONTHS, seed)
+    return Outlook("logit", paths) if paths else None
+
+
+def _side_checks(
+    history: History, baseline: Baseline, options: Options, context: Context, steps: Steps
+) -> tuple[Seasonal | None, Payrolls | None]:
+    """Both are about the real national report, and no fault of theirs stops the brief."""
+    if history.series != NATIONAL_RATE or context.what_if:
+        return None, None
+    return (
+        steps.attempt(SEASONAL, lambda: check_season(history), Exception),
+        steps.attempt(NOWCAST, lambda: nowcast_payrolls(history, baseline, options), Exception),
+    )
 
 
 def _score(

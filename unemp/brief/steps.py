@@ -36,6 +36,6 @@ class Steps:
                 return step()
         except survives as error:
             cause = str(error) if isinstance(error, UnempError) else f"{error!r}."
-            self.failures[name] = f"The {name} is left out of the brief. {cause}"
+            self.failures[name] = f"The {name} failed, and is left out of the brief. {cause}"
             log.warning("%s", self.failures[name], exc_info=not isinstance(error, UnempError))
             return None

@@ -18,6 +18,13 @@ from unemp.brief.sections.track_record import TrackRecord
 from unemp.data.history import NATIONAL_RATE
 from unemp.signals.rules import Reading
 
+# The parts that may fail, besides the long-range fits, as `Brief.failures` names them.
+HEADLINE = "main forecast"
+CHANGE = "reason for the move"
+NOWCAST = "payroll nowcast"
+SEASONAL = "seasonal check"
+RECORD = "track record"
+
 
 @dataclass(frozen=True, slots=True)
 class Brief:
@@ -29,6 +36,7 @@ class Brief:
     as_of: str
     sample: bool
     stale: bool
+    adjusted: bool  # the series had a seasonal swing, which we took out
     look_back: str | None  # "as_of" or "through", where the data were cut short on purpose
     scenario: Mapping[str, float]  # assumed prints
     release: Release

@@ -23,10 +23,10 @@ def why_in_short(brief: Brief) -> str:
         return ""
     movers = sorted((x for x in change.parts if x.points), key=lambda x: -abs(x.change))
     if not movers:
-        return "Nothing in the new data moved them by a point."
+        return "Nothing moved them by as much as a point."
     ups, downs = ([x for x in movers if x.points * sign > 0] for sign in (1, -1))
     if not change.points:
-        return f"Unchanged: {_effect(brief, ups[0])}, and {_effect(brief, downs[0])}."
+        return f"On balance unchanged: {_effect(brief, ups[0])}; {_effect(brief, downs[0], False)}."
     along, against = (ups, downs) if change.points > 0 else (downs, ups)
     others = [*along[1:2], *against[:1]]
     if not others:
@@ -49,7 +49,7 @@ def section(brief: Brief) -> Section | None:
         "change",
         "Why the odds moved" if change.points else "What pulled on the odds",
         paragraphs=(odds_sentence(brief), compared_with(brief, change)),
-        table=Table(f"{name}, step by step", ("", "Points"), rows, marked=(0, len(rows) - 1)),
+        table=Table(f"{name}, step by step", ("Step", "Points"), rows, marked=(0, len(rows) - 1)),
         notes=(
             "New data are added in the order shown, so the first series takes the credit for "
             "news that several share. The steps are rounded so that they add up."
@@ -65,9 +65,9 @@ def compared_with(brief: Brief, change: Change) -> str:
     if change.against == "brief":
         return f"The comparison is with the last brief sent, of {say.day(change.day)}."
     return say.joined(
-        "There are no earlier odds on file, so the comparison is with the forecast that the data "
-        f"through {say.month(change.month)} would have given.",
-        "It cannot show revisions." if brief.release.revisions is None else "",
+        "There are no odds from an earlier brief, so the comparison is with the forecast that "
+        f"the data through {say.month(change.month)} would have given.",
+        "That cannot show revisions." if brief.release.revisions is None else "",
     )
 
 
@@ -79,7 +79,7 @@ def cause(brief: Brief, name: str) -> str:
 
 def _effect(brief: Brief, part: Part, unit: bool = True) -> str:
     size = say.points(part.points) if unit else str(abs(part.points))
-    return f"{cause(brief, part.cause)} {'added' if part.points > 0 else 'took off'} {size}"
+    return f"{cause(brief, part.cause)} {'raised' if part.points > 0 else 'lowered'} them by {size}"
 
 
 def _start(brief: Brief, change: Change) -> str:

@@ -29,7 +29,7 @@ SECTIONS = (
     sources.section,
     sources.method,
 )
-_ORIGIN = "Written by unemp from the numbers above. These are forecasts, not official statistics."
+_ORIGIN = "Written automatically by unemp. Its forecasts are not official statistics."
 
 
 def compose(brief: Brief, title: str | None) -> Document:
@@ -59,14 +59,14 @@ def compose_preview(brief: Brief, title: str | None) -> Document | None:
     latest = (
         f"{say.rate(brief.rate)} in {say.month(brief.month)}. {news.odds_sentence(brief, False)}"
     )
-    answers = (Answer("Due.", first_screen.next_report(brief)), Answer("Last print.", latest))
+    answers = (Answer("Due.", first_screen.next_report(brief)), Answer("Last report.", latest))
     sections = (next_month.section(brief), next_month.payroll_section(brief))
     return Document(
         title=title or title_for(brief.series),
-        dateline="Preview",
+        dateline=f"Preview, {say.day(brief.as_of)}",
         subject=f"{news.tag(brief)}Preview: {expected}",
         heading=expected,
-        summary=next_month.sahm_trigger(brief, ahead),
+        summary=next_month.payroll_range(brief.payrolls) if brief.payrolls else "",
         cautions=news.cautions(brief),
         level=None,
         tiles=(),

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Table:
-    """Each row begins with its name. A `marked` row is set in bold, and says why in words."""
+    """Each row begins with its name. A `marked` row is set in bold."""
 
     caption: str
     head: tuple[str, ...]
@@ -18,6 +18,7 @@ class Figure:
     chart: str  # a key of `views.charts.CHARTS`
     caption: str
     alt: str
+    note: str = ""  # how to read it
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +36,8 @@ class Section:
 
 @dataclass(frozen=True, slots=True)
 class Tile:
-    label: str
     value: str
+    label: str  # reads on from the value
     detail: str
 
 

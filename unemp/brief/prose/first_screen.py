@@ -3,7 +3,8 @@
 from unemp.brief.prose import formats as say
 from unemp.brief.prose.change import why_in_short
 from unemp.brief.prose.document import Answer, Tile
-from unemp.brief.prose.news import odds_move
+from unemp.brief.prose.news import is_update, odds_move
+from unemp.brief.prose.rules import triggered
 from unemp.brief.sections.figures import tenths, whole_percent
 from unemp.brief.value import Brief
 
@@ -11,22 +12,15 @@ MOST_REVISIONS = 2  # named one by one
 
 
 def tiles(brief: Brief) -> tuple[Tile, ...]:
-    release = brief.release
-    move = tenths(brief.rate) - tenths(release.previous_rate)
-    before = f"in {say.recent_month(release.previous_month, brief.month)}"
-    if move:
-        before = f"{'Up' if move > 0 else 'Down'} from {say.rate(release.previous_rate)} {before}"
-    label = "Assumed rate" if brief.scenario else "Unemployment rate"
-    rate = Tile(label, say.rate(brief.rate), f"{before}." if move else f"The same as {before}.")
-    return rate, _odds_tile(brief)
+    return _rate_tile(brief), _odds_tile(brief)
 
 
 def answers(brief: Brief) -> tuple[Answer, ...]:
     found = {
-        "The print." if not brief.scenario else "The assumption.": say.joined(
+        "Against our forecast." if brief.release.expected else "The data.": say.joined(
             against_forecast(brief), revisions(brief), gap(brief)
         ),
-        "The odds." if not odds_move(brief) else "Why the odds moved.": why_in_short(brief),
+        "Why the odds moved." if odds_move(brief) else "The odds.": why_in_short(brief),
         f"Alert level: {brief.alert.level or 'not set'}.": level_reason(brief),
         "Next report.": next_report(brief),
     }
@@ -37,9 +31,9 @@ def against_forecast(brief: Brief) -> str:
     expected = brief.release.expected
     if expected is None:
         return ""
-    who = "We had forecast"
+    who = "We had expected"
     if brief.scenario:
-        who = "Without it we forecast"
+        who = "We forecast"
     elif expected.rebuilt:
         who = f"{say.recent_month(expected.origin, brief.month)}'s data pointed to"
     band = f"{say.rate(expected.low)} to {say.rate(expected.high)}"
@@ -55,7 +49,7 @@ def revisions(brief: Brief) -> str:
     if revised is None:
         return ""
     if not revised:
-        return "No earlier month was revised."
+        return "Nothing was revised." if is_update(brief) else "No earlier month was revised."
     named = [
         f"{say.recent_month(x.month, brief.month)} from {say.rate(x.before)} to {say.rate(x.after)}"
         for x in revised[::-1][:MOST_REVISIONS]
@@ -81,19 +75,15 @@ def level_reason(brief: Brief) -> str:
     at = alert.thresholds
     mark = at.warning_at if alert.level == "warning" else at.watch_at
     was = f"It was {alert.previous}." if alert.previous not in (None, alert.level) else ""
-    triggered = sum(bool(rule.triggered) for rule in brief.rules.values())
-    rules = (
-        f"{say.count(triggered, 'published rule')} {'is' if triggered == 1 else 'are'} triggered"
-    )
     under = "just under" if whole_percent(probability) == whole_percent(mark) else "under"
     if probability >= mark:
         reason = f"The odds are {say.share(mark)} or more."
     elif alert.level == "calm":
         reason = f"The odds are {under} {say.share(mark)}, where a watch begins."
-    elif alert.level == "watch" and triggered:
-        reason = f"{say.capital(rules)}, though the odds are {under} {say.share(mark)}."
+    elif alert.level == "watch" and (rules := triggered(brief)):
+        reason = f"{rules}, though the odds are {under} {say.share(mark)}."
     else:
-        reason = f"It holds until the odds fall under {say.share(max(mark - at.hysteresis, 0))}."
+        reason = f"It holds until the odds fall under {say.share(mark - at.hysteresis)}."
     return say.joined(reason, was)
 
 
@@ -102,18 +92,30 @@ def next_report(brief: Brief) -> str:
     if report is None or brief.scenario:
         return ""
     day = say.day(report.day, weekday=True)
-    return f"{day}." if report.announced else f"About {say.day(report.day)}, by the usual calendar."
+    return f"{day}." if report.announced else f"Probably {day}."
+
+
+def _rate_tile(brief: Brief) -> Tile:
+    release = brief.release
+    move = tenths(brief.rate) - tenths(release.previous_rate)
+    since = say.recent_month(release.previous_month, brief.month)
+    before = f"{_from(move)} {say.rate(release.previous_rate)} in {since}."
+    label = "assumed rate" if brief.scenario else "unemployment rate"
+    return Tile(say.rate(brief.rate), label, before)
 
 
 def _odds_tile(brief: Brief) -> Tile:
     odds = brief.odds
-    label = f"{'Recession' if brief.national else 'One-point rise'} within 12 months"
-    usual = "" if odds.base_rate is None else f"Long-run average {say.share(odds.base_rate)}."
+    event = "being in recession" if brief.national else "a one-point rise"
+    label = f"chance of {event} at some time within 12 months"
+    usual = "" if odds.base_rate is None else f"Long-run average {say.chance(odds.base_rate)}."
     if odds.probability is None:
-        return Tile(label, "No figure", usual)
+        return Tile("No figure", f"for the {label}", usual)
     before = ""
     if odds.previous is not None:
-        move = odds_move(brief) or 0
-        way = "Up" if move > 0 else "Down"
-        before = f"{way} from {say.chance(odds.previous)}." if move else "Unchanged."
-    return Tile(label, say.capital(say.chance(odds.probability)), say.joined(before, usual))
+        before = f"{_from(odds_move(brief) or 0)} {say.chance(odds.previous)}."
+    return Tile(say.capital(say.chance(odds.probability)), label, say.joined(before, usual))
+
+
+def _from(move: int) -> str:
+    return "Up from" if move > 0 else "Down from" if move < 0 else "Unchanged from"

@@ -10,13 +10,12 @@ _SMALL_NUMBERS = "no one two three four five six seven eight nine".split()  # no
 
 
 def chance(probability: float) -> str:
-    """A probability from a model, which is never certain."""
+    """Never 0% or 100%: neither a simulation nor a short record can show a certainty."""
     percent = whole_percent(probability)
     return "under 1%" if percent < 1 else "over 99%" if percent > 99 else f"{percent}%"
 
 
 def share(fraction: float) -> str:
-    """How often something happened, which may well be never."""
     return f"{whole_percent(fraction)}%"
 
 
@@ -32,11 +31,13 @@ def signed(value: float, decimals: int = 0) -> str:
     return ("+" if round(value, decimals) > 0 else "") + number(value, decimals)
 
 
-def jobs(thousands: int) -> str:
+def jobs(thousands: int, unit: bool = False) -> str:
     """A change in payrolls."""
-    if abs(thousands) >= 1000:
-        return f"{signed(thousands / 1000, 1)} million"
-    return signed(1000 * thousands)
+    size = abs(thousands)
+    if not size:
+        return "no change"
+    amount = f"{size / 1000:.1f} million" if size >= 1000 else f"{size},000"
+    return f"a {'gain' if thousands > 0 else 'loss'} of {amount}{' jobs' if unit else ''}"
 
 
 def points(whole: int) -> str:

@@ -81,14 +81,22 @@ def cautions(brief: Brief) -> tuple[Answer, ...]:
         prints = (f"{say.rate(x)} in {say.month(month)}" for month, x in brief.scenario.items())
         found.append(Answer("Scenario.", f"Assumed, not published: {say.listed(prints)}."))
     if brief.sample:
-        found.append(Answer("Sample data.", "These are packaged figures, not a live download."))
+        found.append(Answer("Sample data.", "Not a live download."))
     if brief.look_back == "as_of":
         found.append(Answer("Look back.", f"Written as of {say.day(brief.as_of)}."))
     if brief.look_back == "through":
         found.append(Answer("Look back.", "Later months are left out on purpose."))
     if brief.stale:
         last = brief.provenance.latest[brief.series]
-        found.append(Answer("Stale data.", f"They end in {say.month(last)}, over 75 days ago."))
+        found.append(Answer("Stale data.", f"They end in {say.month(last[:7])}."))
+    if brief.adjusted:
+        found.append(Answer("Adjusted.", "We have taken the seasonal swing out of every rate."))
+    if brief.release.unfamiliar:
+        doubt = "The models learned from no month like this one, and may be far off."
+        found.append(Answer("Take care.", doubt))
+    elif not brief.odds.downturn_seen:
+        doubt = "The models had no downturn to learn from, so the odds may be far too low."
+        found.append(Answer("Take care.", doubt))
     return tuple(found)
 
 

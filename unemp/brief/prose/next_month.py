@@ -15,11 +15,11 @@ def section(brief: Brief) -> Section | None:
     return Section(
         "next",
         f"Next month: {say.month(ahead.month, year=False)}",
-        paragraphs=(expected_print(ahead), sahm_trigger(brief, ahead)),
+        paragraphs=(say.joined(expected_print(ahead), sahm_trigger(brief, ahead)),),
         table=_table(brief, ahead),
         notes=(
-            "The odds beside a print are today's, counted over the simulated futures that begin "
-            "with it. They are rough for rare prints, and other news will move them too."
+            "The odds in each row count only the simulated futures that begin with that rate. "
+            "They are rough where the rate is unlikely, and other news will move them too."
             if with_odds
             else "",
         ),
@@ -34,15 +34,15 @@ def sahm_trigger(brief: Brief, ahead: NextMonth) -> str:
     if not brief.national:
         return ""
     if ahead.sahm_print is None or ahead.sahm_chance is None:
-        return "No print could trigger the Sahm rule next month."
+        return "No rate could trigger the Sahm rule next month."
     if ahead.sahm_print == 0:
-        return "The Sahm rule would stand triggered whatever is printed."
+        return "The Sahm rule would stand triggered whatever the rate."
     effect = (
         "keep the Sahm rule triggered" if brief.rules["sahm"].triggered else "trigger the Sahm rule"
     )
     return (
-        f"A print of {say.rate(ahead.sahm_print)} or more would {effect}, unless earlier months "
-        f"are revised. The chance of such a print is {say.chance(ahead.sahm_chance)}."
+        f"A rate of {say.rate(ahead.sahm_print)} or more would {effect}, unless earlier months "
+        f"are revised. The chance of that is {say.chance(ahead.sahm_chance)}."
     )
 
 
@@ -68,9 +68,8 @@ def payroll_section(brief: Brief) -> Section | None:
 
 def payroll_range(payrolls: Payrolls) -> str:
     return (
-        f"We expect payrolls to change by {say.jobs(payrolls.forecast)} jobs in "
-        f"{say.month(payrolls.month)}, with a 90% range of {say.jobs(payrolls.q05)} to "
-        f"{say.jobs(payrolls.q95)}."
+        f"For {say.month(payrolls.month)} we expect {say.jobs(payrolls.forecast, unit=True)}. "
+        f"The 90% range runs from {say.jobs(payrolls.q05)} to {say.jobs(payrolls.q95)}."
     )
 
 
@@ -78,10 +77,10 @@ def last_payrolls(brief: Brief, payrolls: Payrolls) -> str:
     if payrolls.printed is None:
         return ""
     month = say.recent_month(payrolls.printed_month, brief.month)
-    printed = f"The change in {month} was {say.jobs(payrolls.printed)}"
+    printed = f"{month} brought {say.jobs(payrolls.printed)}"
     if payrolls.last is None:
         return f"{printed}."
-    who = "the data before it pointed to" if payrolls.last.rebuilt else "we had expected"
+    who = "the data before that report pointed to" if payrolls.last.rebuilt else "we had expected"
     return f"{printed}; {who} {say.jobs(payrolls.last.forecast)}."
 
 
@@ -94,11 +93,11 @@ def seasonal_section(brief: Brief) -> Section | None:
         f"{_moved(seasonal.official_move, 1)}. With our own seasonal adjustment it has "
         f"{_moved(seasonal.own_move, 2)}."
     )
-    usual = f"the {say.number(seasonal.usual_gap)} that the two normally stay within"
+    usual = f"The two normally differ by up to {say.number(seasonal.usual_gap)} points"
     verdict = (
-        f"The gap is wider than {usual}, so read this month's move with care."
+        f"{usual}. This gap is wider, so read the month's move with care."
         if seasonal.flagged
-        else f"The gap is no wider than {usual}."
+        else f"{usual}, so this is nothing unusual."
     )
     drift = (
         "The seasonal pattern has shifted more than usual over the past five years."
@@ -116,7 +115,7 @@ def _moved(change: float, decimals: int) -> str:
 
 def _table(brief: Brief, ahead: NextMonth) -> Table:
     columns = {
-        "Print": [_prints(outcome) for outcome in ahead.outcomes],
+        "Rate": [_prints(outcome) for outcome in ahead.outcomes],
         "Chance": [say.chance(outcome.chance) for outcome in ahead.outcomes],
     }
     if brief.odds.probability is not None:
@@ -125,11 +124,9 @@ def _table(brief: Brief, ahead: NextMonth) -> Table:
     if brief.national:
         columns["Sahm triggered"] = [sahm_cell(x, ahead.sahm_print) for x in ahead.outcomes]
     rows = tuple(zip(*columns.values(), strict=True))
-    return Table(
-        f"If {say.month(ahead.month, year=False)} prints\N{HORIZONTAL ELLIPSIS}",
-        tuple(columns),
-        rows,
-    )
+    likeliest = max(range(len(rows)), key=lambda row: ahead.outcomes[row].chance)
+    caption = f"What {say.month(ahead.month, year=False)}'s rate could be"
+    return Table(caption, tuple(columns), rows, marked=(likeliest,))
 
 
 def sahm_cell(outcome: Outcome, trigger: float | None) -> str:

@@ -10,9 +10,9 @@ from unemp.brief.value import Brief
 _MODELS = {
     "linear": "Pull grows with distance (linear)",
     "tanh": "Pull levels off (tanh)",
-    "logit": "The same, never below zero (logit)",
+    "logit": "Tanh, never below zero (logit)",
 }
-_BANDS = "The dark band holds half of the simulated futures, the light band 9 in 10."
+_BANDS = "The inner band holds half of the simulated futures, and the outer band 9 in 10."
 QUARTERS_SHOWN = 4
 
 
@@ -39,16 +39,15 @@ def fan_section(brief: Brief) -> Section:
     return Section(
         "fan",
         title,
-        paragraphs=(stand_in, ahead, lopsided(year)),
-        figure=Figure("fan", "The rate, and our forecast", alt),
-        notes=(_BANDS,),
+        paragraphs=(stand_in, say.joined(ahead, lopsided(two_years))),
+        figure=Figure("fan", "The rate, and our forecast", alt, _BANDS),
     )
 
 
 def lopsided(spread: Spread) -> str:
     above, below = (abs(tenths(x) - tenths(spread.q50)) for x in (spread.q95, spread.q05))
     if above >= 1.5 * max(below, 2):
-        return "The risk is lopsided: there is more room for a sharp rise than for a fall."
+        return "The range is lopsided: it reaches much further up than down."
     return ""
 
 
@@ -57,7 +56,7 @@ def planning_section(brief: Brief) -> Section | None:
         return None
     quarters = [x for x in brief.planning if x.span == "quarter"][:QUARTERS_SHOWN]
     years = [x for x in brief.planning if x.span.endswith("year")]
-    fiscal = next(x for x in years if x.span == "fiscal_year")
+    fiscal = next(x for x in years if x.span == "fiscal_year" and x.months_published <= 6)
     rows = tuple((_period(x), *map(say.rate, (x.low, x.base, x.high))) for x in quarters + years)
     return Section(
         "planning",
@@ -70,8 +69,8 @@ def planning_section(brief: Brief) -> Section | None:
         ),
         table=Table("Average rate over the period", ("Period", "Low", "Base", "High"), rows),
         notes=(
-            "The averages include the months already known. Every month and quarter is in "
-            "forecast.csv and forecast.xlsx.",
+            "The averages include the months already known. Every month, quarter and year is in "
+            "forecast.csv, which comes with this brief.",
         ),
     )
 
@@ -83,7 +82,7 @@ def long_range_section(brief: Brief) -> Section:
         for name, chance in far.p_reach.items()
     ]
     starts = far.precedent_starts
-    happened = say.share(far.precedent_hits / starts) if starts else "No cases"
+    happened = say.chance(far.precedent_hits / starts) if starts else "No cases"
     rows.append(("What happened from similar rates", happened))
     figure = None
     if far.annual_fan:
@@ -92,12 +91,12 @@ def long_range_section(brief: Brief) -> Section:
             f"Chart: by {last.month[:4]} the middle forecast is {say.rate(last.q50)}, with a 90% "
             f"range of {_range(last)}."
         )
-        figure = Figure("long_range", "The next 15 years, from the annual logit model", alt)
+        figure = Figure("long_range", "The next 15 years, from the annual logit model", alt, _BANDS)
     caption = f"Chance of {far.level:g}% or more within {say.count(far.years, 'year')}"
     return Section(
         "long-range",
         "The long range",
-        paragraphs=(reach(brief), precedent(far), peak(far)),
+        paragraphs=(say.joined(reach(brief), precedent(far)), peak(far)),
         table=Table(caption, ("Annual model", "Chance"), tuple(rows), marked=(len(rows) - 1,)),
         figure=figure,
         notes=(
@@ -127,9 +126,9 @@ def precedent(far: LongRange) -> str:
     if not far.precedent_starts:
         return "The data hold no month, far enough back, that began near today's rate."
     return (
-        f"Of past months with a rate within half a point of today's, it followed "
-        f"{far.precedent_hits:,} out of {far.precedent_starts:,}. Such months come in runs, so "
-        "they are fewer cases than they seem."
+        f"In the past that happened {say.chance(far.precedent_hits / far.precedent_starts)} of the "
+        f"time: from {far.precedent_hits:,} of {far.precedent_starts:,} months with a rate within "
+        "half a point of today's. Such months come in runs, so they are fewer cases than they seem."
     )
 
 

@@ -32,23 +32,28 @@ def section(brief: Brief) -> Section | None:
     return Section(
         "rules",
         "What the rules say",
-        paragraphs=(verdict(brief), nber(brief)),
+        paragraphs=(say.joined(verdict(brief), nber(brief)),),
         points=tuple(_explained(brief, reading) for reading in brief.rules.values()),
     )
 
 
+def triggered(brief: Brief) -> str:
+    """A clause that names the triggered rules, if there are any."""
+    names = [f"the {_in_a_sentence(rule)}" for rule in brief.rules.values() if rule.triggered]
+    if not names:
+        return ""
+    return f"{say.capital(say.listed(names))} {'is' if len(names) == 1 else 'are'} triggered"
+
+
 def verdict(brief: Brief) -> str:
-    read = [reading for reading in brief.rules.values() if reading.value is not None]
-    triggered = [f"the {_in_a_sentence(reading)}" for reading in read if reading.triggered]
-    if not triggered:
+    if clause := triggered(brief):
         return (
-            f"No rule {'' if len(read) == len(brief.rules) else 'that we can read '}is triggered."
+            f"{clause}. That is a warning sign, not a recession in itself: the National Bureau "
+            "of Economic Research (NBER) dates those, often many months later."
         )
-    return (
-        f"{say.capital(say.listed(triggered))} {'is' if len(triggered) == 1 else 'are'} triggered. "
-        "That is a warning sign and not a recession in itself: the National Bureau of Economic "
-        "Research (NBER) dates those, often many months later."
-    )
+    if all(rule.value is not None for rule in brief.rules.values()):
+        return "No rule is triggered."
+    return "No rule that we have the data for is triggered."
 
 
 def nber(brief: Brief) -> str:
@@ -58,7 +63,7 @@ def nber(brief: Brief) -> str:
     first, last = brief.past.recessions[-1]
     if last >= brief.month:
         return f"With hindsight, NBER dates a recession from {say.month(first)}."
-    return f"The last month of NBER-dated recession in these data is {say.month(last)}."
+    return f"In these data, the latest month of NBER-dated recession is {say.month(last)}."
 
 
 def _row(reading: Reading) -> tuple[str, ...]:
@@ -80,7 +85,7 @@ def _explained(brief: Brief, reading: Reading) -> str:
     place = f"{gap} {'past' if reading.triggered else 'short of'} its trigger"
     if not round(reading.distance, 2):
         place = "just enough to trigger it" if reading.triggered else "on the edge of its trigger"
-    return f"{meaning} It was {say.number(reading.value)} in {when}, {place}."
+    return f"{meaning} It stood at {say.number(reading.value)} in {when}, {place}."
 
 
 def _in_a_sentence(reading: Reading) -> str:

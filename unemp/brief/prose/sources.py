@@ -1,20 +1,16 @@
 """Sources, dates, what was missing, and the method."""
 
-from unemp.brief.gather import NOWCAST, RECORD, SEASONAL
 from unemp.brief.prose import formats as say
 from unemp.brief.prose.document import Section, Table
-from unemp.brief.prose.names import plain_name, with_id
+from unemp.brief.prose.names import STATE_NAMES, plain_name, with_id
 from unemp.brief.sections.payrolls import PAYROLLS
 from unemp.brief.sections.seasonal import UNADJUSTED
-from unemp.brief.value import Brief
+from unemp.brief.value import NOWCAST, RECORD, SEASONAL, Brief
 
 
 def section(brief: Brief) -> Section:
     data = brief.provenance
-    rows = tuple(
-        (say.capital(with_id(name)) if with_id(name) != name else name, _period(last))
-        for name, last in data.latest.items()
-    )
+    rows = tuple((_row_name(name), _period(last)) for name, last in data.latest.items())
     origin = f"From {say.listed(data.sources)}, as" if data.sources else "The data are as"
     return Section(
         "sources",
@@ -36,9 +32,12 @@ def missing(brief: Brief) -> list[str]:
             if len(data.gaps) <= 3
             else f"{len(data.gaps)} of the last 24 months"
         )
-        found.append(f"There is no rate for {months}. Averages skip the gap; nothing is filled in.")
+        found.append(f"There is no rate for {months}. Averages leave the gap out.")
     if data.missing:
         found.append(f"The forecast had to do without {say.listed(map(with_id, data.missing))}.")
+    if data.late:
+        late = say.listed(map(plain_name, data.late))
+        found.append(f"The data on {late} end early, so the model estimates the months since.")
     if data.unavailable:
         found.append(f"The download failed for {say.listed(map(with_id, data.unavailable))}.")
     if brief.failures:
@@ -53,7 +52,9 @@ def missing(brief: Brief) -> list[str]:
                 f"There is no seasonal check: it needs ten years of {with_id(UNADJUSTED)}, "
                 "up to this month."
             )
-    if not (brief.track_record and brief.track_record.brier) and RECORD not in brief.failures:
+    if brief.adjusted:
+        found.append("There is no track record: one on the adjusted series would use hindsight.")
+    elif not (brief.track_record and brief.track_record.brier) and RECORD not in brief.failures:
         needs = f"{plain_name('USREC')} (USREC) and " if brief.national else ""
         found.append(f"The odds have no track record yet: that needs {needs}a long history.")
     return found
@@ -65,9 +66,12 @@ def method(brief: Brief) -> Section:
         "The recession odds count the futures in which unemployment climbs as it does in "
         "recessions. One already under way counts too."
         if brief.national
-        else "The odds count the futures with a print a point or more above the latest. National "
+        else "The odds count the futures with a rate a point or more above the latest. National "
         "recession rules and NBER's dates do not apply to this series."
     )
+    doubts = "doubt about the model's parameters"
+    if brief.series in STATE_NAMES:
+        doubts += " and for the yearly revision of state rates"
     return Section(
         "method",
         "Method",
@@ -75,8 +79,7 @@ def method(brief: Brief) -> Section:
             "A Bayesian model learns how the rate has followed its own momentum and the series "
             "listed above, and simulates tens of thousands of futures.",
             odds,
-            "Ranges and averages are read off those same futures, and allow for doubt about the "
-            "model's parameters.",
+            f"Ranges and averages are read off those same futures, and allow for {doubts}.",
             "The long range comes from three simpler models of how the rate drifts back to its "
             "usual level.",
             say.joined(
@@ -87,6 +90,11 @@ def method(brief: Brief) -> Section:
             ),
         ),
     )
+
+
+def _row_name(series: str) -> str:
+    named = with_id(series)
+    return series if named == series else say.capital(named.removeprefix("the "))
 
 
 def _period(last: str) -> str:

@@ -31,7 +31,7 @@ def history_section(brief: Brief) -> Section | None:
     peak = max(reversed(odds), key=lambda month: odds[month])
     since = say.month(min(odds))
     if peak == brief.month:
-        summary = f"The odds have been no higher at any time since {since}."
+        summary = f"The odds are at their highest since at least {since}."
     else:
         summary = (
             f"Since {since} the odds peaked at {say.chance(odds[peak])}, in {say.month(peak)}."
@@ -43,11 +43,13 @@ def history_section(brief: Brief) -> Section | None:
         f"A warning begins at {say.share(at.warning_at)}."
     )
     name = "recession" if brief.national else "a one-point rise"
+    first, last = (f"{say.chance(odds[x])} in {say.month(x)}" for x in (min(odds), max(odds)))
+    alt = f"Chart of the odds by month, from {first} to {last}."
     return Section(
         "history",
         "The odds over time",
-        paragraphs=(summary, levels),
-        figure=Figure("odds", f"Chance of {name} within 12 months", f"Chart. {summary}"),
+        paragraphs=(say.joined(summary, levels),),
+        figure=Figure("odds", f"Chance of {name} within 12 months", alt),
         notes=("Earlier months come from the backtest, so they can differ from past briefs.",),
     )
 
@@ -57,26 +59,27 @@ def section(brief: Brief) -> Section | None:
     if record is None or not record.brier:
         return None
     noun = "recession" if brief.national else "one-point rise"
-    told = warnings(record, noun)
-    names = [name for name in _RIVALS if name in record.brier]
     rows = tuple(
         (_RIVALS[name], _score(record.brier, name), _score(record.early_brier, name))
-        for name in names
+        for name in record.brier
     )
     return Section(
         "record",
         "Track record",
-        paragraphs=(say.joined(told, skill(record)),),
+        paragraphs=(say.joined(warnings(record, noun), skill(record)),),
         table=Table(
             "Error of the odds (Brier score: lower is better)",
             ("Odds from", "All months", f"Outside {'recessions' if brief.national else 'rises'}"),
             rows,
         ),
-        figure=Figure("record", f"The odds since {record.first_month[:4]}", f"Chart. {told}"),
+        figure=Figure("record", f"The odds since {record.first_month[:4]}", _described(record)),
         notes=(
             say.joined(
                 f"This is a backtest of {say.count(record.cases, 'monthly forecast')}, not a "
-                "record of briefs sent.",
+                "record of briefs sent, and the model was designed with hindsight.",
+                "Its scores leave out the months that the fits skip."
+                if brief.provenance.excluded
+                else "",
                 record.basis,
                 bands(record),
             ),
@@ -86,23 +89,46 @@ def section(brief: Brief) -> Section | None:
 
 def warnings(record: TrackRecord, noun: str) -> str:
     since, alarms = record.first_month[:4], say.count(len(record.false_alarms), "false alarm")
+    if record.undecided:
+        alarms += f" and {say.count(len(record.undecided), 'warning')} too recent to judge"
     if not record.calls:
-        return f"No {noun} has begun in the record since {since}, and there were {alarms}."
-    leads = [call.lead for call in record.calls if call.lead is not None]
-    outcomes = {
-        "warned of {} in advance": sum(lead > 0 for lead in leads),
-        "flagged {} only once under way": sum(lead <= 0 for lead in leads),
-        "missed {}": len(record.calls) - len(leads),
-    }
-    said = [
-        words.format(say.spelt(times) if times else "none")
-        for words, times in outcomes.items()
-        if times or words.startswith("missed")
+        return f"No {noun} has begun in the record since {since}, which has {alarms}."
+    leads = [call.lead for call in record.early if call.lead]
+    lapsed = sum(call.lapsed for call in record.early)
+    though = f", though {say.count(lapsed, 'warning')} had lapsed by then" if lapsed else ""
+    warned = [
+        f"{say.spelt(len(leads))} in time ({_months(leads)} ahead{though})" if leads else "",
+        f"{say.spelt(len(record.late))} late" if record.late else "",
     ]
+    done = f"warned of {' and '.join(filter(None, warned))}, and " if any(warned) else ""
+    missed = say.spelt(len(record.missed)) if record.missed else "none"
     return (
         f"Of {say.count(len(record.calls), noun)} since {since}, the model would have "
-        f"{say.listed(said)}, with {alarms}."
+        f"{done}missed {missed}, with {alarms}."
     )
+
+
+def marks(record: TrackRecord) -> dict[str, list[str]]:
+    """The months that the chart marks, by what it calls them."""
+    found = {
+        "In time": [call.start for call in record.early],
+        "Late": [call.start for call in record.late],
+        "Missed": [call.start for call in record.missed],
+        "False alarm": [first for first, _ in record.false_alarms],
+    }
+    return {name: months for name, months in found.items() if months}
+
+
+def _described(record: TrackRecord) -> str:
+    years = (
+        f"{name}: {', '.join(x[:4] for x in months)}." for name, months in marks(record).items()
+    )
+    return say.joined(f"Chart of the odds since {record.first_month[:4]} and each warning.", *years)
+
+
+def _months(leads: list[int]) -> str:
+    low, high = min(leads), max(leads)
+    return say.count(high, "month") if low == high else f"{low} to {high} months"
 
 
 def skill(record: TrackRecord) -> str:
@@ -112,14 +138,14 @@ def skill(record: TrackRecord) -> str:
         for name, words in rivals.items()
         if record.brier.get(name)
     ]
-    return f"The error of its odds was {' and '.join(compared)}." if compared else ""
+    return f"The error of the odds was {' and '.join(compared)}." if compared else ""
 
 
 def bands(record: TrackRecord) -> str:
     if record.coverage is None or "ar1" not in record.rmse:
         return ""
     return (
-        f"A year ahead, the 90% range held the rate {say.share(record.coverage)} of the time, and "
+        f"A year ahead, the 90% range held the rate {say.chance(record.coverage)} of the time, and "
         f"the typical miss was {say.number(record.rmse['headline'])} points, against "
         f"{say.number(record.rmse['ar1'])} for simple mean reversion."
     )

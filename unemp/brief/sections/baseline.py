@@ -6,10 +6,10 @@ from typing import Any, Literal
 
 from unemp.brief.options import Context
 from unemp.brief.sections.figures import Spread, spreads
-from unemp.brief.sections.outlook import event_of, headline_paths, probability_of
+from unemp.brief.sections.outlook import headline_outlook
 from unemp.data.history import History
 from unemp.errors import FitError
-from unemp.models import headline
+from unemp.seasonal.adjust import adjust_if_seasonal
 
 SCHEMA = 1  # of brief.json
 
@@ -28,6 +28,9 @@ class Baseline:
 
 
 def baseline_for(history: History, context: Context, seed: int) -> Baseline:
+    """`history` is as it was read, before any seasonal adjustment, as the last brief's is."""
+    if context.what_if:
+        return _rebuilt("actual", history, seed)
     last, document = context.last_history, context.last_brief or {}
     if last is None or last.series != history.series or last.origin > history.origin:
         return _rebuilt("rebuilt", month_before(history), seed)
@@ -36,11 +39,8 @@ def baseline_for(history: History, context: Context, seed: int) -> Baseline:
             return _rebuilt("rebuilt", month_before(history), seed)
         return _rebuilt("rebuilt", last, seed, stored=True)
     forecast = tuple(Spread(**row) for row in document["forecast"])
-    return Baseline("brief", last, True, document["odds"]["probability"], forecast, document)
-
-
-def without_scenario(actual: History, seed: int) -> Baseline:
-    return _rebuilt("actual", actual, seed)
+    probability = document["odds"]["probability"]
+    return Baseline("brief", adjust_if_seasonal(last), True, probability, forecast, document)
 
 
 def month_before(history: History) -> History:
@@ -49,9 +49,9 @@ def month_before(history: History) -> History:
 
 
 def _rebuilt(kind: Kind, history: History, seed: int, stored: bool = False) -> Baseline:
+    history = adjust_if_seasonal(history)
     try:
-        paths = headline_paths(headline.fit(history), history, seed)
+        outlook = headline_outlook(history, history, seed)
     except FitError:
         return Baseline(kind, history, stored, None, (), {})
-    probability = probability_of(event_of(history), paths)
-    return Baseline(kind, history, stored, probability, spreads(paths), {})
+    return Baseline(kind, history, stored, outlook.probability, spreads(outlook.paths), {})

@@ -13,15 +13,16 @@ import pandas as pd
 
 from unemp.brief.sections.baseline import Baseline, Kind
 from unemp.brief.sections.figures import whole_percent
-from unemp.brief.sections.outlook import event_chances, event_of
+from unemp.brief.sections.outlook import Outlook, event_chances, event_of
 from unemp.data.history import NATIONAL_RATE, History
 from unemp.models import headline
+from unemp.models.headline_inputs import UNROUNDED_FROM
 
 # Differences under common random numbers need far fewer paths than the probability itself.
 DRAWS = 8_000
 REVISIONS, REFITTING, SCENARIO = "revisions", "refitting", "scenario"
 # Series that the model reads as one: the unrounded rate, and the yield spread.
-_TOGETHER = {NATIONAL_RATE: ("CE16OV", "CLF16OV", "UNEMPLOY"), "GS10": ("TB3MS",)}
+_TOGETHER = {NATIONAL_RATE: UNROUNDED_FROM, "GS10": ("TB3MS",)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,16 +47,18 @@ class Change:
 
 
 def explain_change(
-    fitted: headline.Fit, history: History, probability: float, baseline: Baseline, seed: int
+    outlook: Outlook | None, history: History, baseline: Baseline, seed: int
 ) -> Change | None:
-    before = baseline.probability
-    if before is None:
+    if outlook is None or outlook.fitted is None:
+        return None
+    before, probability = baseline.probability, outlook.probability
+    if before is None or probability is None:
         return None
     total = probability - before
     if baseline.kind == "actual":
         changes = {SCENARIO: total}
     else:
-        changes = _data_effects(fitted, baseline, history, seed)
+        changes = _data_effects(outlook.fitted, baseline, history, seed)
         changes[REFITTING] = total - sum(changes.values())
     printed = whole_percent(probability) - whole_percent(before)
     points = apportion([100 * change for change in changes.values()], printed)
@@ -85,7 +88,7 @@ def _data_effects(
         paths = headline.simulate(fitted, history, seed, DRAWS)
         return float(event_chances(event_of(new), paths).mean())
 
-    inputs = tuple(dict.fromkeys([new.series, *headline.INPUTS]))
+    inputs = tuple(dict.fromkeys([new.series, *fitted.used]))
     steps = dict(_steps(baseline.history, new, inputs))
     reached = [probability(history) for history in steps.values()]
     effects = dict(zip(list(steps)[1:], (b - a for a, b in pairwise(reached)), strict=True))

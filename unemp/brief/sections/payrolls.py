@@ -50,7 +50,9 @@ class Payrolls:
     last: LastNowcast | None  # of `printed_month`
 
 
-def nowcast_payrolls(history: History, baseline: Baseline, options: Options) -> Payrolls:
+def nowcast_payrolls(history: History, baseline: Baseline, options: Options) -> Payrolls | None:
+    if not history.has(PAYROLLS):
+        return None
     from unemp.payrolls.extras import read_extras
     from unemp.payrolls.nowcast import nowcast, printed_change
 

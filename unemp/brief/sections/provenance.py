@@ -21,6 +21,7 @@ class Provenance:
     first_month: str
     latest: dict[str, str]  # the last month or week of each series that the headline used
     missing: tuple[str, ...]  # the headline's inputs that the data lack
+    late: tuple[str, ...]  # of `latest`, those that end before the rate does
     unavailable: tuple[str, ...]  # downloads that failed
     gaps: tuple[str, ...]  # recent months without a print
     excluded: Months | None  # what the fits skip
@@ -47,12 +48,14 @@ def trace(history: History, fitted: headline.Fit | None) -> Provenance:
     rate = history.rate
     recent = rate.iloc[-GAP_MONTHS:]
     used = dict.fromkeys([history.series, *(fitted.used if fitted else ())])
+    latest = {name: last for name in used if (last := _latest(history, name))}
     skipped = rate.index[history.is_excluded(rate.index)]
     return Provenance(
         sources=history.sources,
         first_month=str(rate.index[0]),
-        latest={name: last for name in used if (last := _latest(history, name))},
+        latest=latest,
         missing=fitted.missing if fitted else (),
+        late=tuple(name for name, last in latest.items() if last < str(history.origin)),
         unavailable=history.unavailable,
         gaps=tuple(map(str, recent.index[recent.isna()])),
         excluded=(str(skipped[0]), str(skipped[-1])) if len(skipped) else None,
@@ -71,7 +74,7 @@ def next_report(history: History, announced: str | None) -> NextReport | None:
     return NextReport(usual, False) if usual >= str(history.as_of) else None
 
 
-def look_back(history: History) -> Past:
+def read_past(history: History) -> Past:
     rate = history.rate.iloc[-PAST_MONTHS:]
     dated = history.series == NATIONAL_RATE and history.has(RECESSION)
     recessions = spells(history.monthly[RECESSION] == 1) if dated else []
@@ -79,7 +82,7 @@ def look_back(history: History) -> Past:
 
 
 def _latest(history: History, name: str) -> str | None:
-    for table in (history.weekly, history.monthly):
-        if name in table and (last := table[name].last_valid_index()) is not None:
-            return str(last).split()[0]
-    return None
+    """A month, or the last day of a week."""
+    tables = (table for table in (history.weekly, history.monthly) if name in table)
+    ends = (table[name].last_valid_index() for table in tables)
+    return max((str(end).split()[0] for end in ends if end is not None), default=None)

@@ -32,6 +32,7 @@ class Release:
     expected: Expected | None
     surprise: bool  # the print lies outside the 95% band, both as printed
     revisions: tuple[Revision, ...] | None  # None without earlier data to compare
+    unfamiliar: bool  # the fits skip this month, or have seen no move half as large as its own
 
 
 def read_release(history: History, baseline: Baseline) -> Release:
@@ -41,7 +42,15 @@ def read_release(history: History, baseline: Baseline) -> Release:
         tenths(expected.low) <= tenths(prints.iloc[-1]) <= tenths(expected.high)
     )
     revisions = _revisions(baseline.history, history) if baseline.stored else None
-    return Release(str(prints.index[-2]), float(prints.iloc[-2]), expected, surprise, revisions)
+    before = str(prints.index[-2]), float(prints.iloc[-2])
+    return Release(*before, expected, surprise, revisions, _unfamiliar(history))
+
+
+def _unfamiliar(history: History) -> bool:
+    prints = history.rate.dropna()
+    skipped = history.is_excluded(prints.index)
+    seen = prints.mask(skipped).diff().abs().iloc[:-1].max()
+    return bool(skipped[-1] or abs(prints.iloc[-1] - prints.iloc[-2]) > 2 * seen)
 
 
 def _expected(month: str, baseline: Baseline) -> Expected | None:

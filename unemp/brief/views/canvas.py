@@ -19,7 +19,7 @@ SHOWN = (480, 312)
 def new_axes(bottom: float = 0.11) -> Axes:
     """Fixed margins: measuring the labels to fit them would double the cost of a chart."""
     figure = Figure(INCHES, DPI, facecolor="white")
-    axes = figure.add_axes((0.125, bottom, 0.865, 0.97 - bottom))
+    axes = figure.add_axes((0.13, bottom, 0.825, 0.97 - bottom))
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.spines["bottom"].set_color(MUTED)
     axes.tick_params(labelsize=TEXT_SIZE, colors=MUTED, length=3, left=False, pad=2)
@@ -27,7 +27,7 @@ def new_axes(bottom: float = 0.11) -> Axes:
     axes.set_axisbelow(True)
     axes.xaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 5, 10]))
     axes.xaxis.set_major_formatter("{x:.0f}")
-    axes.yaxis.set_major_locator(MaxNLocator(5, integer=True, steps=[1, 2, 2.5, 5, 10]))
+    axes.yaxis.set_major_locator(MaxNLocator(6, integer=True, steps=[1, 2, 5, 10]))
     axes.yaxis.set_major_formatter("{x:g}%")
     return axes
 

@@ -6,7 +6,7 @@ import numpy as np
 from matplotlib.axes import Axes
 
 from unemp.brief.prose import formats as say
-from unemp.brief.prose.track_record import recent_odds
+from unemp.brief.prose.track_record import marks, recent_odds
 from unemp.brief.sections.figures import Spread
 from unemp.brief.value import Brief
 from unemp.brief.views import canvas
@@ -14,7 +14,13 @@ from unemp.brief.views.canvas import BLUE, INK, MUTED, RED, TEXT_SIZE
 from unemp.brief.views.images import Image
 
 FAN_PAST_MONTHS = 84
-LEGEND_ROOM = 0.22  # of the chart's height
+LEGEND_ROOM = 0.21  # of the chart's height
+_MARKERS = {
+    "In time": ("o", INK),
+    "Late": ("s", MUTED),
+    "Missed": ("X", RED),
+    "False alarm": ("v", RED),
+}
 
 
 def fan(brief: Brief) -> Image:
@@ -27,7 +33,7 @@ def long_range(brief: Brief) -> Image:
 
 def odds(brief: Brief) -> Image:
     axes = canvas.new_axes(bottom=LEGEND_ROOM)
-    _plot_odds(axes, brief, recent_odds(brief), width=1.6)
+    _plot_odds(axes, recent_odds(brief), width=1.6)
     at = brief.alert.thresholds
     axes.axhline(100 * at.watch_at, color=MUTED, linewidth=1, linestyle=":", label="Watch")
     axes.axhline(100 * at.warning_at, color=RED, linewidth=1, linestyle="--", label="Warning")
@@ -39,19 +45,12 @@ def odds(brief: Brief) -> Image:
 def record(brief: Brief) -> Image:
     scored = brief.track_record
     assert scored is not None
-    axes = canvas.new_axes(bottom=LEGEND_ROOM + 0.07)
-    _plot_odds(axes, brief, scored.probabilities, width=0.8)
-    calls = scored.calls
-    marks = (
-        ("Warned ahead", "o", INK, [x.start for x in calls if x.lead is not None and x.lead > 0]),
-        ("Late", "s", MUTED, [x.start for x in calls if x.lead is not None and x.lead <= 0]),
-        ("Missed", "X", RED, [x.start for x in calls if x.lead is None]),
-        ("False alarm", "v", RED, [first for first, _ in scored.false_alarms]),
-    )
-    for label, marker, colour, months in marks:
-        if months:
-            heights = [108] * len(months)
-            axes.plot(_years(months), heights, marker, color=colour, markersize=5, label=label)
+    axes = canvas.new_axes(bottom=LEGEND_ROOM + 0.07 * (len(marks(scored)) > 2))
+    _plot_odds(axes, scored.probabilities, width=0.8)
+    for name, months in marks(scored).items():
+        marker, colour = _MARKERS[name]
+        heights = [108] * len(months)
+        axes.plot(_years(months), heights, marker, color=colour, markersize=5, label=name)
     axes.set_ylim(0, 114)
     return _finish(axes, brief)
 
@@ -103,7 +102,7 @@ def _fit_heights(axes: Axes, then: np.ndarray, rates: np.ndarray, low: float, hi
         )
 
 
-def _plot_odds(axes: Axes, brief: Brief, by_month: Mapping[str, float], width: float) -> None:
+def _plot_odds(axes: Axes, by_month: Mapping[str, float], width: float) -> None:
     years = _years(list(by_month))
     axes.plot(years, 100 * np.array(list(by_month.values())), color=BLUE, linewidth=width)
     axes.set_xlim(years[0], years[-1] + 0.02 * (years[-1] - years[0]) + 1 / 24)

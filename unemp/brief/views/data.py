@@ -41,11 +41,11 @@ def as_csv(brief: Brief) -> bytes:
     text = StringIO()
     writer = csv.writer(text)
     writer.writerow(["series", *(field.name for field in fields(Average)), "model", "note"])
-    series, note = _as_text(brief.series), news.standing(brief)
+    series, note = as_cell(brief.series), news.standing(brief)
     writer.writerows([series, *astuple(x), brief.forecast_model, note] for x in brief.planning)
     return text.getvalue().encode()
 
 
-def _as_text(cell: str) -> str:
+def as_cell(cell: str) -> str:
     """A spreadsheet would run a cell that begins like a formula."""
     return f"'{cell}" if cell.lstrip(" ").startswith(_FORMULA_STARTS) else cell

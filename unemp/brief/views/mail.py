@@ -53,7 +53,9 @@ def mail(
     # Random boundaries would make two runs on the same data differ.
     for depth, part in enumerate(part for part in message.walk() if part.is_multipart()):
         part.set_boundary(f"=_{depth}_{_digest(text.encode())}")
-    return message.as_bytes()
+    # Folding puts a subject of 70 to 78 characters on a line of its own, after a stray space.
+    unfolded = SMTP.clone(max_line_length=998)
+    return message.as_bytes(policy=unfolded if document.subject.isascii() else SMTP)
 
 
 def _header_text(text: str) -> str:

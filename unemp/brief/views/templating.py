@@ -13,7 +13,6 @@ from jinja2 import (
     FileSystemLoader,
     PrefixLoader,
     StrictUndefined,
-    TemplateError,
 )
 
 from unemp.brief.prose.document import Table
@@ -26,7 +25,7 @@ def render(name: str, overrides: Path | None, **values: Any) -> str:
     """A file in `overrides` replaces the packaged one of its name, which is then `default/NAME`."""
     try:
         return _environment(overrides).get_template(name).render(values)
-    except (TemplateError, UnicodeDecodeError) as error:
+    except Exception as error:  # a template is code, and can fail in any way
         if overrides is None:
             raise
         line = f", line {error.lineno}" if hasattr(error, "lineno") else ""
