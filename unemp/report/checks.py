@@ -36,13 +36,21 @@ def prior_chapter(study: Study) -> Chapter:
         if fit.name == "tanh":
             charts.append(_prior_chart(fit, unfitted, numbers[fit.key]))
     rows = (
-        [fit.label, _bounded(numbers[fit.key]), say.share(numbers[fit.key]["share_negative"])]
+        [
+            fit.label,
+            _bounded(numbers[fit.key]),
+            fit.say_negative(numbers[fit.key]["share_negative"]),
+        ]
         for fit in study.fits
     )
-    last = study.fits[-1] if study.fits else None
-    finding = last and (
-        f"Before any data, the {last.frequency} {last.name} model puts the rate in {YEARS} years "
-        f"at {_bounded(numbers[last.key])}%."
+    tighter = [
+        fit.label
+        for fit in study.fits
+        if _width(numbers[fit.key]) < _width(interval(fit.ahead.future[:, -1]))
+    ]
+    finding = study.fits and (
+        f"For {len(study.fits) - len(tighter)} of {len(study.fits)} fits, the priors alone give a "
+        f"wider {YEARS}-year fan than the posterior does."
     )
     return Chapter(
         "prior_checks",
@@ -50,8 +58,11 @@ def prior_chapter(study: Study) -> Chapter:
         finding or "",
         [
             "These paths start at the latest rate, with parameters drawn from the priors alone. "
-            "A prior should allow more than the data will, so that the data decide. The same "
-            "priors serve monthly and annual steps."
+            "The same priors serve monthly and annual steps.",
+            "Where the priors' fan is the narrower, the data showed larger shocks or a weaker pull "
+            f"than the priors expected. That is so for: {'; '.join(tighter)}."
+            if tighter
+            else "",
         ],
         [*charts, table(f"{YEARS} years on, by the priors", ["", "90%", "Ever below 0"], rows)],
         numbers,
@@ -63,6 +74,10 @@ def _sample(priors: Priors, seed: int, count: int) -> dict[str, Array]:
     # Folded in, so that the parameters share no randomness with the paths' shocks.
     keys = jax.random.split(jax.random.fold_in(random_key(seed), 1), len(priors))
     return {name: priors[name].sample(k, (count,)) for name, k in zip(priors, keys, strict=True)}
+
+
+def _width(found: Numbers) -> float:
+    return float(found["q95"] - found["q05"])
 
 
 def _bounded(found: Numbers) -> str:
@@ -88,7 +103,7 @@ def posterior_chapter(study: Study) -> Chapter:
         "What the models miss",
         " ".join(_verdict(group, numbers) for group in groups.values()),
         [
-            "Each fitted model rewrites history a thousand times, from the same start and over "
+            "Each fitted model rewrites history 1,000 times, from the same start and over "
             "the same months. Spread is the standard deviation of the rate. Skew is that of its "
             "changes: positive if it rises in jumps and falls slowly. Momentum is the "
             "correlation of one change with the next, and top rise the largest in one step."
@@ -155,9 +170,13 @@ def _verdict(fits: list[Fit], numbers: Numbers) -> str:
         for name, label in FEATURES.items()
         if all(_missed(numbers[fit.key][name]) for fit in fits)
     ]
-    if not missed:
-        return f"Each feature checked is reproduced by some {fits[0].frequency} model."
-    return f"Every {fits[0].frequency} model misses the data's {say.listed(missed)}."
+    if missed:
+        return f"Every {fits[0].frequency} model misses the data's {say.listed(missed)}."
+    passed = [fit.name for fit in fits if not any(map(_missed, numbers[fit.key].values()))]
+    if not passed:
+        return f"No {fits[0].frequency} model passes every check."
+    verb = "passes" if len(passed) == 1 else "pass"
+    return f"Of the {fits[0].frequency} models, {say.listed(passed)} {verb} every check."
 
 
 def _table(fits: list[Fit], numbers: Numbers) -> Table:

@@ -21,7 +21,7 @@ def chapter(study: Study) -> Chapter:
         precedent = statistics.reach_precedent(first.ahead, level, 12 * years)
         numbers[f"precedent_{frequency}"] = precedent._asdict()
     reach = [[fit.label, say.chance(numbers[fit.key]["p_reach"])] for fit in fits]
-    reach += [[f"History, {x}", _how_often(numbers[f"precedent_{x}"])] for x in groups]
+    reach += [[f"History, at {x} steps", _how_often(numbers[f"precedent_{x}"])] for x in groups]
     ranges = (
         [fit.label, span(numbers[fit.key]["lowest"]), span(numbers[fit.key]["highest"])]
         for fit in fits
@@ -86,8 +86,8 @@ def _chart(fit: Fit, months: int, found: Numbers) -> Chart:
     axes.axvline(fit.ahead.history[-1], label="Latest", **plots.DOTTED)
     reading = "yearly reading" if fit.frequency is Frequency.ANNUAL else "month"
     caption = (
-        f"On the median path the lowest {reading} is {percent(found['lowest']['q50'])} and the "
-        f"highest {percent(found['highest']['q50'])}. One path in twenty goes above "
+        f"The lowest {reading} has a median of {percent(found['lowest']['q50'])} and the "
+        f"highest one of {percent(found['highest']['q50'])}. One path in twenty goes above "
         f"{percent(found['highest']['q95'])}."
     )
     return Chart(f"The lowest and highest rate ahead: {fit.label}", caption, plots.finish(axes))

@@ -12,8 +12,8 @@ from unemp.report.study import Fit, Study, interval
 def plug_in_chapter(study: Study) -> Chapter:
     numbers, charts, finding = {}, [], ""
     for fit in study.fits:
-        means = {name: values.mean(keepdims=True) for name, values in fit.draws.items()}
-        plugged = fit.with_draws(means)
+        medians = {name: np.median(values, keepdims=True) for name, values in fit.draws.items()}
+        plugged = fit.with_draws(medians)
         numbers[fit.key] = found = {"posterior": _at_the_end(fit), "plug_in": _at_the_end(plugged)}
         if fit.name == "logit":
             full, fixed = (found[kind]["q95"] - found[kind]["q05"] for kind in found)
@@ -31,10 +31,10 @@ def plug_in_chapter(study: Study) -> Chapter:
         f"{YEARS} years ahead",
         finding,
         [
-            "A plug-in fan fixes the parameters at their posterior means, so its width comes from "
-            "future shocks alone. A full-posterior fan gives each path a draw of its own, and "
-            "adds doubt about the parameters. Where beta and lam lie on a ridge their means lie "
-            "off it, and the plug-in model also pulls too hard."
+            "A plug-in fan fixes the parameters at their posterior medians, so its width comes "
+            "from future shocks alone. A full-posterior fan gives each path a draw of its own, and "
+            "adds doubt about the parameters. Means would serve badly here: where beta and lam lie "
+            "on a ridge, their means lie off it."
         ],
         [*charts, table(caption, ["", "Posterior", "Plug-in"], rows)],
         numbers,
@@ -44,10 +44,10 @@ def plug_in_chapter(study: Study) -> Chapter:
 def logit_chapter(study: Study) -> Chapter:
     pairs = list(study.pairs("tanh", "logit"))
     numbers = {fit.key: {"share_negative": fit.share_negative} for fit in study.fits}
-    rows = ([fit.label, _negative(fit, numbers)] for fit in study.fits)
+    rows = ([fit.label, fit.say_negative(fit.share_negative)] for fit in study.fits)
     plain = study.named("linear", "tanh")
     plain = [fit for fit in plain if fit.frequency is plain[-1].frequency]
-    shares = [f"{_negative(fit, numbers)} ({fit.name})" for fit in plain]
+    shares = [f"{fit.say_negative(fit.share_negative)} ({fit.name})" for fit in plain]
     finding = plain and (
         f"Within {YEARS} years the rate goes negative on {say.listed(shares)} of "
         f"{plain[0].frequency} paths. Under logit it cannot."
@@ -71,10 +71,6 @@ def logit_chapter(study: Study) -> Chapter:
 
 def _at_the_end(fit: Fit) -> Numbers:
     return interval(fit.ahead.future[:, -1])
-
-
-def _negative(fit: Fit, numbers: Numbers) -> str:
-    return "none" if fit.model.on_logit else say.chance(numbers[fit.key]["share_negative"])
 
 
 def _plain_and_logit(tanh: Fit, logit: Fit) -> Chart:

@@ -19,12 +19,12 @@ def chapter(study: Study) -> Chapter:
     if not fits:
         return Chapter("stationary", "The long run", "", [], [], numbers)
     numbers["data"] = data = _measure(usable)
-    labels = {"data": "Data"} | {fit.key: fit.label for fit in fits}
-    rows = (
-        [label, say.number(found["q50"], 1), span(found), say.share(found["share_negative"])]
-        for key, label in labels.items()
-        for found in [numbers[key]]
-    )
+    rows = [["Data", say.number(data["q50"], 1), span(data), "never"]]
+    rows += [
+        [fit.label, say.number(x["q50"], 1), span(x), fit.say_negative(x["share_negative"])]
+        for fit in fits
+        for x in [numbers[fit.key]]
+    ]
     frequencies = dict.fromkeys(fit.frequency for fit in fits)
     return Chapter(
         "stationary",
@@ -62,7 +62,7 @@ def _chart(fits: list[Fit], usable: np.ndarray, numbers: Numbers) -> Chart:
     axes.hist(usable, 12, density=True, color=SHADE, label="Data")
     for fit in fits:
         plots.density(axes, _settled(fit), within, _STYLES[fit.name], fit.name)
-    under = [f"{fit.name} {say.share(np.mean(_settled(fit) < usable.min()))}" for fit in fits]
+    under = [f"{fit.name} {say.chance(np.mean(_settled(fit) < usable.min()))}" for fit in fits]
     caption = (
         f"Look at the left tail. The fitted months never went below {percent(usable.min())}; the "
         f"share of time that each model spends there is: {', '.join(under)}."

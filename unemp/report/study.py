@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Float
 
+from unemp.brief.prose import formats as say
 from unemp.brief.sections.long_range import YEARS
 from unemp.data.catalogue import RECESSION
 from unemp.data.history import NATIONAL_RATE, History
@@ -84,6 +85,10 @@ class Fit:
     def share_negative(self) -> float:
         """Of the paths ahead, those that ever go below zero."""
         return float(np.mean(statistics.lowest(self.ahead, 12 * YEARS) < 0))
+
+    def say_negative(self, share: float) -> str:
+        """A simulation cannot show that something never happens, but the logit scale can."""
+        return "never" if self.model.on_logit else say.chance(share)
 
     def drift(self, rates: np.ndarray) -> Float[np.ndarray, "draw rate"]:
         """The change that a step without a shock makes from each rate, in points."""

@@ -26,7 +26,7 @@ def chapter(study: Study) -> Chapter:
     numbers |= {fit.key: _measure(fit, national) for fit in fits}
 
     finding = (
-        f"Wecker's turning point has come {say.count(len(turns), 'time')} since "
+        f"Wecker's upturn has come {say.count(len(turns), 'time')} since "
         f"{rate.index[0].year}"
         + (f", against {say.count(len(recessions), 'recession')}." if recessions else ".")
     )
@@ -37,7 +37,11 @@ def chapter(study: Study) -> Chapter:
     )
     plots.shade(axes, recessions)
     axes.margins(x=0)
-    caption = finding + f" Of them, {len(turns) - inside} fell outside any." * bool(recessions)
+    caption = (
+        f"Of the {len(turns)} upturns, {len(turns) - inside} came outside a recession."
+        if recessions
+        else f"Each of the {len(turns)} marks is the second of two rises."
+    )
 
     chances = {"p_upturn": "Upturn", "p_rise": f"{RISE:g}-point rise"}
     chances |= {"p_sahm": "Sahm"} if national else {}

@@ -18,10 +18,13 @@ def chapter(study: Study) -> Chapter:
     for fit in fits:
         chart, numbers[fit.key] = _against_data(fit)
         charts.append(chart)
+    wider = [
+        f"{say.chance(numbers[fit.key]['share_wider_than_data'])} of {fit.frequency}"
+        for fit in fits
+    ]
     finding = fits and (
-        f"A {fits[0].frequency} random walk would have spread over {span(numbers[fits[0].key])}% "
-        f"by the end of the data, which stayed between {say.rate(rate.min())} and "
-        f"{say.rate(rate.max())}."
+        f"The rate has stayed between {say.rate(rate.min())} and {say.rate(rate.max())}. Over as "
+        f"long a time, {say.listed(wider)} random walks cover a wider range."
     )
     return Chapter(
         "walk",
@@ -52,7 +55,6 @@ def _against_data(fit: Fit) -> tuple[Chart, Numbers]:
     axes.margins(x=0)
     caption = (
         f"From {percent(paths.history[-1])} in {say.month(str(paths.origin))}, the band grows to "
-        f"{span(found)}%. Of the walks, {say.chance(wider.mean())} cover a wider range than the "
-        "data did."
+        f"{span(found)}%, while the data end at {say.rate(rate.iloc[-1])}."
     )
     return Chart(f"The {fit.frequency} random walk's fan", caption, plots.finish(axes)), found
