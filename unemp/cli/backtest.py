@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from unemp.cli.options import Json, Seed, Series, Source, Through, Vintages, print_json
+from unemp.cli.panel import Dask
 from unemp.errors import DataError, SettingsError
 
 if TYPE_CHECKING:
@@ -49,6 +50,7 @@ def backtest(
     source: Source = None,
     series: Series = None,
     through: Through = None,
+    dask: Dask = None,
     seed: Seed = None,
     as_json: Json = False,
 ) -> None:
@@ -59,21 +61,19 @@ def backtest(
     from unemp.evaluation.scorecard import scorecard
     from unemp.evaluation.spf import compare, read_survey
     from unemp.job.collect import collect, load_vintages
+    from unemp.job.scale import chunk_map
     from unemp.models import runtime
-    from unemp.seasonal.adjust import is_seasonal
     from unemp.settings import load_settings
     from unemp.signals.alerts import Thresholds
 
     names = models or ["headline", contest.NAIVE]
     forecasters = contest.entrants(names)
-    settings = load_settings(source=source, series=series, seed=seed, vintages=vintages)
+    settings = load_settings(
+        source=source, series=series, seed=seed, vintages=vintages, dask_address=dask
+    )
     survey = read_survey(spf) if spf else None
     history = collect(settings, through=through, real_time=False)
-    if is_seasonal(history.rate.mask(history.is_excluded(history.rate.index))):
-        raise DataError(
-            f"{history.series} has a seasonal swing, and adjusting it would let forecasts see "
-            "later months. Backtest a seasonally adjusted series."
-        )
+    contest.require_adjusted(history)
     if spf and (history.series != NATIONAL_RATE or names[0] in contest.PROBABILITY_RIVALS):
         raise SettingsError(f"--spf needs a model's forecasts of {NATIONAL_RATE}. Leave it out.")
     if "probit" in names and not contest.has_probit(history):
@@ -85,7 +85,12 @@ def backtest(
 
     runtime.start(settings.cache_dir, settings.device)
     results = contest.run_contest(
-        forecasters, history, origins, known_at=knowledge.at, seed=settings.seed
+        forecasters,
+        history,
+        origins,
+        known_at=knowledge.at,
+        seed=settings.seed,
+        map=chunk_map(settings),
     )
     thresholds = Thresholds(settings.watch_at, settings.warning_at, settings.hysteresis)
     card = scorecard(results, history, thresholds, knowledge.basis, names[0])

@@ -8,13 +8,14 @@ import pandas as pd
 from tqdm import tqdm
 
 from unemp.data.history import NATIONAL_RATE, History
-from unemp.errors import SettingsError
+from unemp.errors import DataError, SettingsError
 from unemp.evaluation.backtest import Origins, Setup, backtest
 from unemp.evaluation.events import Event, headline_event
 from unemp.evaluation.rivals import base_rate, yield_probit
 from unemp.models import ar1, headline
 from unemp.models.headline_inputs import HORIZON
 from unemp.models.paths import Forecaster
+from unemp.seasonal.adjust import is_seasonal
 from unemp.signals.alerts import any_rule_triggered
 
 KnownAt = Callable[[pd.Period], History]
@@ -64,6 +65,14 @@ def origins_of(
     return reported if first else reported[-USUAL_ORIGINS:]
 
 
+def require_adjusted(history: History) -> None:
+    if is_seasonal(history.rate.mask(history.is_excluded(history.rate.index))):
+        raise DataError(
+            f"{history.series} has a seasonal swing, and adjusting it would let forecasts see "
+            "later months. Backtest a seasonally adjusted series."
+        )
+
+
 def has_probit(history: History) -> bool:
     return history.series == NATIONAL_RATE and all(map(history.has, ("USREC", "GS10", "TB3MS")))
 
@@ -76,6 +85,7 @@ def run_contest(
     known_at: KnownAt | None = None,
     seed: int = 0,
     map: Map = map,
+    progress: bool = True,
 ) -> Contest:
     """Score `models` and the AR(1) on `history`, which forecasts see only through `known_at`.
 
@@ -83,7 +93,8 @@ def run_contest(
     """
     chunks = [origins[first : first + CHUNK] for first in range(0, len(origins), CHUNK)]
     run = partial(_run_chunk, models, history, known_at or history.through, seed)
-    return join(list(_with_progress(map(run, chunks), len(origins))))
+    parts = map(run, chunks)
+    return join(list(_with_progress(parts, len(origins)) if progress else parts))
 
 
 def join(parts: list[Contest]) -> Contest:

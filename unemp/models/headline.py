@@ -17,7 +17,7 @@ from unemp.models.headline_paths import BLOCK, EDGE, simulate_block, start
 from unemp.models.headline_posterior import Posterior, estimate
 from unemp.models.paths import Paths
 
-DESIGN = 3  # raise it with any change to the model or its event: stored records are then redone
+DESIGN = 5  # raise it with any change to the model or its event: stored records are then redone
 DRAWS = 40_000
 MIN_CHANGES = 22  # of a series: what two years with one gap leave
 INPUTS = (*inputs.UNROUNDED_FROM, *(name for names in MADE_FROM.values() for name in names))
@@ -57,13 +57,26 @@ def usable_series(observed: Observed) -> np.ndarray:
     return np.asarray((usable.sum(axis=0) >= MIN_CHANGES) & moves & recent)
 
 
-def _fit(history: History, observed: Observed) -> Fit:
+def require_usable(history: History, observed: Observed) -> np.ndarray:
+    """`usable_series`, among which the rate itself must be."""
     used = usable_series(observed)
     if not used[RATE]:
         raise FitError(
             f"The headline model needs {MIN_CHANGES} monthly changes of {history.series} outside "
             "the excluded months, and not all zero. Supply a longer history."
         )
+    return used
+
+
+def as_paths(history: History, future: np.ndarray) -> Paths:
+    if not np.isfinite(future).all():
+        raise FitError(f"The headline model's paths of {history.series} failed. Check its inputs.")
+    rate = history.rate
+    return Paths(rate.index[-1], rate.to_numpy(dtype=float), np.asarray(future, dtype=float))
+
+
+def _fit(history: History, observed: Observed) -> Fit:
+    used = require_usable(history, observed)
     posterior = estimate(observed, used)
     values = jax.device_get(posterior)
     if not all(np.isfinite(part).all() for part in jax.tree.leaves(values)):
@@ -93,8 +106,4 @@ def _simulate(fitted: Fit, history: History, observed: Observed, seed: int, draw
     begin = start(fitted.posterior, observed)
     count = -(-draws // BLOCK)
     blocks = [simulate_block(fitted.posterior, begin, seed, block) for block in range(count)]
-    future = np.hstack(blocks, dtype=float).T[:draws]
-    if not np.isfinite(future).all():
-        raise FitError(f"The headline model's paths of {history.series} failed. Check its inputs.")
-    rate = history.rate
-    return Paths(rate.index[-1], rate.to_numpy(dtype=float), future)
+    return as_paths(history, np.hstack(blocks).T[:draws])

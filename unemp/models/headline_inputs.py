@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 from jaxtyping import Bool, Float
 
+from unemp.data.catalogue import STATES
 from unemp.data.history import NATIONAL_RATE, History
 
 # The model's series, in the order of their columns, and the FRED ids that each is made from.
@@ -15,9 +16,13 @@ MADE_FROM = {CLAIMS: ("ICSA",), PAYROLLS: ("PAYEMS",), SPREAD: ("GS10", "TB3MS")
 UNROUNDED_FROM = ("CE16OV", "CLF16OV")
 
 PAST = 960  # months up to the origin; earlier ones would have next to no weight
-HORIZON = 24
+YEARS = 2
+HORIZON = 12 * YEARS
 AGREEMENT = 0.06  # points from its print within which a ratio is that print, unrounded
 LOWEST_RATE = 0.05  # a printed 0.0 has no logit
+# BLS re-estimates each state's level once a year, with January's print. This is the standard
+# deviation of that step, in logits. docs/panel.md says what it rests on.
+BENCHMARK = 0.05
 
 
 class Observed(NamedTuple):
@@ -27,6 +32,7 @@ class Observed(NamedTuple):
     changes: Float[np.ndarray, "month series"]  # NaN where not known
     measured: Bool[np.ndarray, "month series"]  # both ends of the change were published
     excluded: Bool[np.ndarray, " month"]  # the change starts or ends in the excluded window
+    benchmarks: Float[np.ndarray, "horizon year"]  # how far each one moves the prints from then on
 
 
 def observe(history: History) -> Observed:
@@ -42,7 +48,10 @@ def observe(history: History) -> Observed:
         # Once the window is over it leaves no trace. Inside it, it is all that there is to go on.
         past = excluded & (np.arange(len(months)) < PAST)
         changes[past], measured[past] = np.nan, False
-    return Observed(levels.astype(np.float32), changes.astype(np.float32), measured, excluded)
+    years_on = (origin.month + np.arange(HORIZON)) // 12
+    benchmarks = BENCHMARK * (history.series in STATES) * (years_on[:, None] > np.arange(YEARS))
+    levels, changes, benchmarks = (x.astype(np.float32) for x in (levels, changes, benchmarks))
+    return Observed(levels, changes, measured, excluded, benchmarks)
 
 
 def is_unrounded(history: History) -> bool:

@@ -11,8 +11,9 @@ import jax
 import jax.numpy as jnp
 from jaxtyping import Array, Float
 
+from unemp.models import headline_downturn as downturn
 from unemp.models import headline_state as memory
-from unemp.models.headline_inputs import HORIZON, PAST, RATE, SERIES, Observed
+from unemp.models.headline_inputs import HORIZON, PAST, RATE, SERIES, YEARS, Observed
 from unemp.models.headline_posterior import (
     Posterior,
     exactly_jitted,
@@ -32,6 +33,8 @@ class Start(NamedTuple):
     """The last three run from `EDGE` months before the origin, and are NaN where not published."""
 
     state: State
+    hazard: Float[Array, ""]  # of a downturn that the data have never shown
+    benchmarks: Float[Array, "horizon year"]
     root: Float[Array, "series series"]  # of the shocks' covariance at the origin
     gains: Float[Array, "month series series"]  # from surprises in what is published, to all
     changes: Float[Array, "month series"]
@@ -50,6 +53,8 @@ def start(posterior: Posterior, observed: Observed) -> Start:
     gains = jax.vmap(_gain, (None, 0))(posterior.correlation, ~jnp.isnan(published))
     return Start(
         state=jax.tree.map(lambda months: months[first], memory.states_before(observed, units)),
+        hazard=downturn.hazard(observed),
+        benchmarks=jnp.asarray(observed.benchmarks),
         root=SHOCK_SCALE * size[:, None] * jnp.linalg.cholesky(posterior.correlation),
         gains=size[:, None] * gains / jnp.sqrt(variance),
         changes=published,
@@ -84,7 +89,11 @@ def simulate_block(
 
     states = jax.tree.map(lambda part: jnp.repeat(part[..., None], BLOCK, axis=-1), start.state)
     _, gaps = jax.lax.scan(step, states, (shocks, start.gains, start.changes, start.gaps))
-    return 100 * jax.nn.sigmoid(units.centre[RATE] + gaps[EDGE:])
+    unseen = downturn.draw(jax.random.fold_in(shock_key, 7), start.hazard, BLOCK)
+    # A benchmark moves the past too, so it adds no momentum.
+    steps = jax.random.normal(jax.random.fold_in(shock_key, 8), (YEARS, BLOCK // 2))
+    revised = _mirrored(start.benchmarks @ steps)
+    return 100 * jax.nn.sigmoid(units.centre[RATE] + gaps[EDGE:] + unseen + revised)
 
 
 def _turmoil(observed: Observed, units: Units) -> Array:
