@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from unemp.errors import FitError
 from unemp.models import headline
+from unemp.models.headline_downturn import hazard
 from unemp.models.headline_inputs import CLAIMS, PAST, RATE, observe
 from unemp.models.headline_paths import simulate_block, start
 from unemp.models.headline_posterior import estimate
@@ -151,6 +152,15 @@ def test_any_level_and_length_gives_rates_that_start_near_the_last(sample, facto
     paths = future(history)
     assert ((paths > 0) & (paths < 100)).all()
     assert np.median(paths[:, 0]) == pytest.approx(history.rate.iloc[-1], rel=0.1)
+
+
+def test_a_history_without_a_downturn_does_not_rule_one_out(sample):
+    """The rate fell all through these 120 months, so the risk is 1 in 72 + 119 a month."""
+    calm = replace(sample, monthly=sample.monthly.loc["2010-01":"2019-12"])
+    assert hazard(observe(calm)) == pytest.approx(1 / 191)
+    assert 0.04 < recession_probability(headline.forecast(calm, 0, 8000)) < 0.15
+    assert hazard(observe(replace(sample, monthly=sample.monthly.loc["2014-01":]))) > 0
+    assert hazard(observe(replace(sample, monthly=sample.monthly.loc["2005-01":]))) == 0
 
 
 def test_a_fit_can_be_used_with_data_that_lack_its_series(sample):

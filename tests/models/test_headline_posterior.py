@@ -18,6 +18,7 @@ from unemp.models.headline_inputs import (
     PAYROLLS,
     RATE,
     SERIES,
+    YEARS,
     Observed,
     observe,
 )
@@ -76,9 +77,8 @@ def generated(seed):
         changes[month, :2] += np.array([0.25, 0.3]) * changes[month - 1, CLAIMS]
     changes[PAST:] = np.nan
     changes = (0.02 * changes).astype(np.float32)
-    return Observed(
-        changes.cumsum(axis=0), changes, ~np.isnan(changes), np.zeros(len(changes), bool)
-    )
+    excluded, benchmarks = np.zeros(len(changes), bool), np.zeros((HORIZON, YEARS), np.float32)
+    return Observed(changes.cumsum(axis=0), changes, ~np.isnan(changes), excluded, benchmarks)
 
 
 def test_parameters_are_recovered_from_generated_data():
@@ -112,7 +112,7 @@ def test_the_next_print_has_the_exact_conditional_mean_and_variance(claims):
     posterior = posterior._replace(factor=0 * posterior.factor)
     observed.changes[PAST, CLAIMS] = claims
     observed.levels[PAST, CLAIMS] = observed.levels[PAST - 1, CLAIMS] + claims
-    begin = jax.device_get(start(posterior, observed))
+    begin = jax.device_get(start(posterior, observed))._replace(hazard=np.float32(0))
     rates = np.hstack([simulate_block(posterior, begin, 0, block)[0] for block in range(8)])
     usual = posterior.units.usual
     drawn = (logit(rates.astype(float) / 100) - observed.levels[PAST - 1, RATE]) / usual[RATE]
