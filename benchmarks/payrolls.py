@@ -30,6 +30,7 @@ FIRST, LAST = pd.Period("2012-01"), pd.Period("2020-03")
 # 100 months of 25,000 generated employers, four rows each; 100 of them are replaced each month.
 GENERATE = """
 import duckdb, sys
+duckdb.sql('SET enable_progress_bar = false')
 duckdb.sql('''
     SELECT (DATE '2012-01-01' + to_months(month::INT))::DATE AS month,
         'generated-' || (place + 100 * month) AS employer,

@@ -96,6 +96,12 @@ def test_a_file_as_people_save_it_gives_the_same_growth(text):
     np.testing.assert_allclose(read_provider(write(text))[0]["provider, all"], SMALL_GROWTH)
 
 
+def test_a_segment_spelt_in_several_ways_is_one_segment():
+    text = "month,employer,employees,sector\n2024-01,a 1,10,Goods.\n2024-02,a\xa01,20, goods\n"
+    table, _ = read_provider(write(text + "2024-03,a 1,40,GOODS\n"))
+    np.testing.assert_allclose(table["provider, sector goods"], [100 * np.log(2)] * 2)
+
+
 def test_a_file_name_is_neither_a_pattern_nor_sql():
     write(SMALL.replace("1100", "7"), "it's 1.csv")
     table, _ = read_provider(write(SMALL, "it's [1].csv"))

@@ -144,6 +144,12 @@ def test_the_pandemic_does_not_reach_later_nowcasts(sample):
     assert forecasts[0] == pytest.approx(forecasts[1], abs=15)
 
 
+def test_in_an_upheaval_the_range_is_as_wide_as_its_errors(sample):
+    result = nowcast(sample.through(pd.Period("2020-04")), with_record=False)
+    assert result.q05 < -5000 < printed_change(sample, result.month) < result.q95
+    assert "not fitted to months like these" in result.notes[-1]
+
+
 def test_a_series_that_knows_the_answer_is_used_and_ranks_first(sample):
     generated = sample.monthly["PAYEMS"]["2010-01":] * 850  # ADP's is in persons, from 2010
     history = with_column(sample, ADP, generated).through(pd.Period("2019-06"))

@@ -32,6 +32,7 @@ class Design:
 
     target: str
     months: pd.PeriodIndex
+    skipped: Bool[np.ndarray, " month"]  # the excluded months
     level: Column  # thousands
     census: Column  # thousands
     growth: Column
@@ -102,6 +103,7 @@ def make_design(
     return Design(
         target=target,
         months=months,
+        skipped=skipped,
         level=level,
         census=census,
         growth=np.where(trained, rate, np.nan),

@@ -82,9 +82,15 @@ def predict(design: Design, models: Collection[str], seed: int) -> dict[str, Col
 
 
 def to_paths(design: Design, changes: Column) -> Paths:
-    """The last month's forecast, plus and minus each error of the last seven years."""
+    """The last month's forecast, plus and minus each error of the last seven years.
+
+    In an upheaval that the fits exclude, calm years say nothing: its own errors are taken.
+    """
     printed, size = change(design.level), lag(design.level)
-    errors = ((printed - changes) / size)[~np.isnan(design.growth + changes)][-RANGE_MONTHS:]
+    misses = (printed - changes) / size
+    errors = misses[design.skipped & ~np.isnan(misses)][-12:]
+    if not (design.skipped[-2] and len(errors)):
+        errors = misses[~np.isnan(design.growth + changes)][-RANGE_MONTHS:]
     draws = changes[-1] + size[-1] * np.concatenate([errors, -errors])
     return Paths(design.months[-2], printed[:-1], draws[:, None])
 

@@ -111,4 +111,5 @@ def _disasters(text: pd.DataFrame, path: Path) -> pd.DataFrame:
 
 
 def _numbers(text: "pd.Series[str]") -> "pd.Series[float]":
-    return pd.to_numeric(text.fillna("0"), errors="coerce")
+    ungrouped = text.fillna("0").str.replace(r"(?<=\d),(?=\d{3}\b)", "", regex=True)
+    return pd.to_numeric(ungrouped, errors="coerce")

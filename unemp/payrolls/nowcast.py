@@ -73,11 +73,14 @@ def nowcast(
     if not np.isfinite([q05, q95]).all():
         raise FitError(f"The payroll nowcast failed. Look for gaps in {target}.")
     given = {"provider": not extras.provider.empty, "weather": not extras.events.empty}
-    unused = [
+    notes += extras.notes
+    notes += tuple(
         f"The {group} data are too short or too old to be used."
         for group in given
         if given[group] and group not in design.groups
-    ]
+    )
+    if design.skipped[-1]:
+        notes += ("The payroll model is not fitted to months like these, and may be far off.",)
     return Nowcast(
         month=design.months[-1],
         forecast=float(changes[-1]),
@@ -85,7 +88,7 @@ def nowcast(
         q95=q95,
         used=design.groups,
         missing=tuple(group for group in OPTIONAL_GROUPS if group not in design.groups),
-        notes=(*notes, *extras.notes, *unused),
+        notes=notes,
         paths=paths,
         record=_record(design, seed) if with_record else None,
     )

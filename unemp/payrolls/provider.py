@@ -22,8 +22,7 @@ HEADERS = {
     "job_type": ("jobtype",),
 }
 REQUIRED = {"month": "month", "employer": "employer", "heads": "head_count"}
-OF_EMPLOYER = ("size", "sector")
-OF_WORKER = ("tenure", "job_type")
+SEGMENTS = ("size", "sector", "tenure", "job_type")
 MOST_ROWS = 200_000_000
 MOST_DATES = 50_000
 MOST_SEGMENTS = 12  # of each kind
@@ -43,24 +42,28 @@ def read_provider(path: Path) -> tuple[pd.DataFrame, tuple[str, ...]]:
         _load(connection, path)
         _check(connection, path)
         _match(connection)
-        kinds = ["'all'", *(kind for kind in (*OF_EMPLOYER, *OF_WORKER) if kind in found)]
-        table = pd.concat([_growth(connection, kind) for kind in kinds], axis=1)
+        _sum_up(connection, found)
+        segments = [_growth(connection, kind) for kind in SEGMENTS if kind in found]
+        table = pd.concat([_growth(connection, "whole"), *segments], axis=1)
         if table.empty:
             raise DataError(f"No employer of {path.name} is in two months in a row. Add months.")
         return table, _notes(connection, path)
 
 
 def _load(connection: Connection, path: Path) -> None:
-    """Make the view `counts`. A count such as 1.234 could mean either, so it is not a number."""
+    """Make the view `counts`, with texts as hashes, which take a quarter of the memory.
+
+    A count such as 1.234 could mean either, so it is not a number.
+    """
     connection.execute(f"""
         CREATE TABLE loaded AS
-        SELECT month AS date, if(employer IS NULL, NULL, hash(employer)) AS employer,
+        SELECT month AS date,
+            if(employer IS NULL, NULL, hash(replace(employer, chr(160), ' '))) AS employer,
             CASE WHEN regexp_full_match(heads, '\\d{{1,3}}(,\\d{{3}})+(\\.0+)?')
                     THEN replace(heads, ',', '')::DOUBLE
                 WHEN NOT regexp_full_match(heads, '\\d{{1,3}}\\.\\d{{3}}')
                     THEN try_cast(heads AS DOUBLE) END AS heads,
-            coalesce(size, '') AS size, coalesce(sector, '') AS sector,
-            coalesce(tenure, '') AS tenure, coalesce(job_type, '') AS job_type,
+            hash(size, sector) AS class, hash(tenure, job_type) AS job,
             coalesce(month, employer, heads) IS NULL AS blank
         FROM file LIMIT {MOST_ROWS + 1}
     """)
@@ -98,13 +101,13 @@ def _check(connection: Connection, path: Path) -> None:
         refuse_rows(path, _rows(connection, f"SELECT row FROM counts WHERE {condition}"), fault)
     repeats = """
         SELECT unnest([min(row), max(row)]) FROM counts
-        GROUP BY hash(month, employer), hash(tenure, job_type) HAVING count(*) > 1
+        GROUP BY month, employer, job HAVING count(*) > 1
     """
     refuse_rows(path, _rows(connection, repeats), "duplicates of an employer, month and job")
     connection.execute("""
         CREATE TABLE employers AS
         SELECT month, employer, sum(heads) AS heads, min(row) AS row,
-            min(hash(size, sector)) <> max(hash(size, sector)) AS mixed
+            min(class) AS class, min(class) <> max(class) AS mixed
         FROM counts GROUP BY month, employer
     """)
     mixed = _rows(connection, "SELECT row FROM employers WHERE mixed")
@@ -115,35 +118,50 @@ def _match(connection: Connection) -> None:
     """Make `pairs`: the employers that are present in a month and in the one before."""
     connection.execute(f"""
         CREATE TABLE pairs AS
-        SELECT month, employer, now.row, earlier_row, now.heads, earlier,
+        SELECT month, employer, now.row, earlier_class AS class, now.heads, earlier,
             greatest(now.heads, earlier) > {OUTLIER_RATIO} * least(now.heads, earlier)
                 AND abs(now.heads - earlier) > {OUTLIER_HEADS} AS outlier
         FROM employers AS now JOIN (
-            SELECT month + 1 AS month, employer, row AS earlier_row, heads AS earlier FROM employers
+            SELECT month + 1 AS month, employer, class AS earlier_class, heads AS earlier
+            FROM employers
         ) USING (month, employer)
         WHERE now.heads > 0 AND earlier > 0  -- a client that has left often lingers as a zero
     """)
 
 
+def _sum_up(connection: Connection, found: set[str]) -> None:
+    """Make `cells`: the matched employers' head counts in a month and the one before, by segment.
+
+    Size and sector are those of the earlier month, so an employer that outgrows its class takes
+    no jobs along. Tenure and job type belong to the worker, and count as they are in each month.
+    """
+    connection.execute("""
+        CREATE TABLE labels AS SELECT DISTINCT size, sector, tenure, job_type FROM file;
+        CREATE TABLE cells AS
+        SELECT *, 'all' AS whole, NULL::VARCHAR AS tenure, NULL::VARCHAR AS job_type FROM (
+            SELECT month, class, sum(heads) AS heads, sum(earlier) AS earlier
+            FROM pairs WHERE NOT outlier GROUP BY ALL
+        ) JOIN (SELECT DISTINCT size, sector FROM labels) ON class = hash(size, sector)
+    """)
+    if not found & {"tenure", "job_type"}:
+        return
+    for column, back in (("heads", 0), ("earlier", 1)):
+        connection.execute(f"""
+            INSERT INTO cells BY NAME SELECT * EXCLUDE (job) FROM (
+                SELECT pairs.month, job, sum(counts.heads) AS {column} FROM counts JOIN pairs
+                    ON pairs.month = counts.month + {back} AND pairs.employer = counts.employer
+                WHERE NOT outlier GROUP BY ALL
+            ) JOIN (SELECT DISTINCT tenure, job_type FROM labels) ON job = hash(tenure, job_type)
+        """)
+
+
 def _growth(connection: Connection, kind: str) -> pd.DataFrame:
-    if kind in OF_WORKER:
-        sums = f"""
-            SELECT pairs.month, {kind} AS label,
-                sum(counts.heads * (1 - back)) AS heads, sum(counts.heads * back) AS earlier
-            FROM counts, (VALUES (0), (1)) AS steps(back), pairs
-            WHERE pairs.month = counts.month + back AND pairs.employer = counts.employer
-                AND NOT outlier GROUP BY ALL
-        """
-    else:
-        # Classed by the earlier month, an employer that outgrows its class takes no jobs along.
-        sums = f"""
-            SELECT month, {kind} AS label, sum(pairs.heads) AS heads, sum(earlier) AS earlier
-            FROM pairs JOIN loaded ON loaded.rowid + 1 = earlier_row WHERE NOT outlier GROUP BY ALL
-        """
     # Segments rank by their first month alone, so that later rows cannot change an earlier choice.
     table = connection.sql(f"""
         WITH sums AS MATERIALIZED (
-            SELECT * FROM ({sums}) WHERE heads > 0 AND earlier > 0 AND label <> ''
+            SELECT month, rtrim(lower(nfc_normalize({kind})), '.') AS label,
+                sum(heads) AS heads, sum(earlier) AS earlier
+            FROM cells WHERE {kind} <> '' GROUP BY ALL HAVING sum(heads) > 0 AND sum(earlier) > 0
         ), chosen AS (
             SELECT label FROM sums GROUP BY label
             ORDER BY min(month), arg_min(earlier, month) DESC, label LIMIT {MOST_SEGMENTS}
@@ -152,7 +170,7 @@ def _growth(connection: Connection, kind: str) -> pd.DataFrame:
     """).df()
     wide: pd.DataFrame = table.pivot(index="month", columns="label", values="growth")
     wide.index = pd.PeriodIndex.from_ordinals(wide.index.to_numpy(dtype=int), freq="M")
-    prefix = f"provider, {kind} " if kind in HEADERS else "provider, "
+    prefix = f"provider, {kind} " if kind in SEGMENTS else "provider, "
     return wide.add_prefix(prefix)
 
 

@@ -49,7 +49,8 @@ def database(path: Path) -> Iterator[Connection]:
             where = f" at line {line[1]}" if line else f" ({type(error).__name__})"
             raise DataError(
                 f"{path.name} cannot be read{where}. "
-                "It must be Parquet, or UTF-8 CSV with as many fields in each row as in its header."
+                "It must be Parquet, or UTF-8 CSV with one kind of line end and as many fields in "
+                "each row as in its header."
             ) from None
 
 
