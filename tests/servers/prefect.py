@@ -6,11 +6,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import requests
+from requests.adapters import HTTPAdapter, Retry
 
 from tests.servers.processes import answers, free_port, running, wait_for
 
 PREFECT = [sys.executable, "-m", "prefect"]
 FINAL = ("COMPLETED", "FAILED", "CRASHED", "CANCELLED")
+# The server answers 503 while its SQLite file is locked, and Prefect's own clients retry too.
+WHILE_BUSY = Retry(8, status_forcelist=[503], allowed_methods=None, backoff_factor=0.1)
 
 
 @dataclass
@@ -28,7 +31,9 @@ class Prefect:
         }
 
     def call(self, method, path, **body):
-        reply = requests.request(method, f"{self.url}/{path}", json=body or None, timeout=60)
+        with requests.Session() as session:
+            session.mount("http://", HTTPAdapter(max_retries=WHILE_BUSY))
+            reply = session.request(method, f"{self.url}/{path}", json=body or None, timeout=60)
         reply.raise_for_status()
         return reply.json() if reply.content else None
 

@@ -6,6 +6,7 @@ import socket
 import subprocess
 import time
 from contextlib import contextmanager, suppress
+from pathlib import Path
 from urllib.request import urlopen
 
 
@@ -51,8 +52,21 @@ def running(command, log, variables=None, cwd=None):
 
 
 def kill(process):
-    """End a process from `running` and its children, as a power cut would."""
+    """End a process from `running` and its descendants, as a power cut would."""
     if process.returncode is None:
+        # A Prefect worker gives each run a group of its own, which would outlive the worker's.
+        for pid in descendants(process.pid):
+            with suppress(ProcessLookupError):
+                os.kill(pid, signal.SIGKILL)
         with suppress(ProcessLookupError):
             os.killpg(process.pid, signal.SIGKILL)
         process.wait()
+
+
+def descendants(pid):
+    """As Linux lists them. Elsewhere, none are found."""
+    children = []
+    for listing in Path(f"/proc/{pid}/task").glob("*/children"):
+        with suppress(OSError):
+            children += map(int, listing.read_text().split())
+    return [found for child in children for found in (child, *descendants(child))]
