@@ -14,7 +14,7 @@ STALE_MONTHS = 3
 
 def survey_weeks(months: pd.PeriodIndex) -> Days:
     """The Saturday that ends the week of the 12th, for which employers report their payrolls."""
-    twelfth = months.asi8.astype("M8[M]").astype("M8[D]") + 11
+    twelfth = months.asi8.astype("M8[M]").astype("M8[D]") + np.timedelta64(11, "D")
     return np.asarray(np.busday_offset(twelfth, 0, roll="forward", weekmask="Sat"))
 
 

@@ -11,7 +11,7 @@ import pandas as pd
 from unemp.payrolls.claims import survey_weeks
 from unemp.payrolls.lags import Column, change, newest
 
-PROVIDER_DAYS = 7  # from the end of the survey's week until a provider has its counts
+PROVIDER_LAG = np.timedelta64(7, "D")  # from the survey week's end until the counts are in
 STALE_WEATHER_MONTHS = 4
 WEATHER_HALF_LIFE_DAYS = 7
 
@@ -38,7 +38,7 @@ def read_extras(provider_file: Path | None = None, weather: Sequence[str] = ()) 
 
 
 def provider_growth(extras: Extras, months: pd.PeriodIndex, day: date) -> dict[str, Column]:
-    known = survey_weeks(months) + PROVIDER_DAYS <= np.datetime64(day)
+    known = survey_weeks(months) + PROVIDER_LAG <= np.datetime64(day)
     return {
         str(name): np.where(known, column.reindex(months), np.nan)
         for name, column in extras.provider.items()
@@ -65,7 +65,7 @@ def weather_totals(events: pd.DataFrame, months: pd.PeriodIndex) -> dict[str, Co
     surveys = survey_weeks(pd.period_range(months[0] - 1, months[-1] + 1))
     begin, end = (events[name].to_numpy().astype("M8[D]") for name in ("begin", "end"))
     place = np.searchsorted(surveys[:-1], begin)
-    days_before = (surveys[place] - 6 - end).astype(int).clip(min=0)
+    days_before = ((surveys[place] - end).astype(int) - 6).clip(min=0)
     weights = 0.5 ** (days_before / WEATHER_HALF_LIFE_DAYS)
     covered = np.isin(months.year - 1970, np.unique(begin.astype("M8[Y]").astype(int)))
     covered &= months.asi8 <= begin.max().astype("M8[M]").astype(int)
