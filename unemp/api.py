@@ -95,10 +95,9 @@ def forecast(
 ) -> pd.DataFrame:
     """The brief's 24-month fan: a row for each month, with the mean and quantiles in percent."""
     from unemp.brief.sections import figures, outlook
-    from unemp.models import headline
 
     history, settings = _adjusted(_load(data, series, through)), _start(seed)
-    paths = outlook.headline_paths(headline.fit(history), history, settings.seed)
+    paths = outlook.headline_outlook(history, history, settings.seed).paths
     fan = pd.DataFrame(figures.spreads(paths)).drop(columns="month")
     return fan.set_index(paths.months.rename("month"))
 

@@ -19,7 +19,7 @@ from unemp.report.study import Fit, Study
 from unemp.seasonal.adjust import adjust_if_seasonal
 
 HORIZON = 12
-MOST_ORIGINS, FEWEST_ORIGINS = 16, 3  # each costs ten fits
+MOST_ORIGINS, FEWEST_ORIGINS = 12, 3  # each costs ten fits
 KEY, TITLE = "backtest", "Which model forecasts best?"
 
 
@@ -47,7 +47,8 @@ def chapter(study: Study) -> Chapter:
             "is from a naive rival, a monthly AR(1) by least squares. The last column counts the "
             "outcomes inside the 90% band.",
             "So few years can show only a large difference, and the data are revised ones, which "
-            "are cleaner than first prints. The command unemp backtest --model NAME scores a "
+            "are cleaner than first prints. Years that touch the excluded months are left out. "
+            "The command unemp backtest --model NAME scores a "
             "monthly model from every month.",
         ],
         [
@@ -109,7 +110,7 @@ def _finding(fits: tuple[Fit, ...], numbers: Numbers) -> str:
     size = "over" if abs(found["gap"]) > CLEAR * found["gap_se"] else "within"
     return (
         f"From {len(numbers['origins'])} past Decembers the best of the models was "
-        f"{best.frequency} {best.name}, with a CRPS of {found['crps']:.3f} against "
+        f"{best.phrase}, with a CRPS of {found['crps']:.3f} against "
         f"{numbers[contest.NAIVE]['crps']:.3f} for a naive AR(1). The gap is {size} "
         f"{say.spelt(CLEAR)} standard errors."
     )

@@ -10,7 +10,7 @@ from jaxtyping import Float
 from unemp.brief.prose import formats as say
 from unemp.brief.prose.document import Table
 from unemp.brief.sections.long_range import YEARS
-from unemp.brief.views.canvas import MID_BLUE, PALE_BLUE
+from unemp.brief.views.canvas import PALE_BLUE
 from unemp.models import reversion
 from unemp.models.catalogue import Priors
 from unemp.models.runtime import random_key
@@ -44,7 +44,7 @@ def prior_chapter(study: Study) -> Chapter:
         for fit in study.fits
     )
     tighter = [
-        fit.label
+        fit.phrase
         for fit in study.fits
         if _width(numbers[fit.key]) < _width(interval(fit.ahead.future[:, -1]))
     ]
@@ -60,7 +60,7 @@ def prior_chapter(study: Study) -> Chapter:
             "These paths start at the latest rate, with parameters drawn from the priors alone. "
             "The same priors serve monthly and annual steps.",
             "Where the priors' fan is the narrower, the data showed larger shocks or a weaker pull "
-            f"than the priors expected. That is so for: {'; '.join(tighter)}."
+            f"than the priors expected. That is so for {say.listed(tighter)}."
             if tighter
             else "",
         ],
@@ -113,7 +113,10 @@ def posterior_chapter(study: Study) -> Chapter:
             *(_table(group, numbers) for group in groups.values()),
         ],
         numbers,
-        ["* The data's value lies outside the middle 95% of that model's histories."],
+        [
+            "* The data's value lies outside the middle 95% of that model's histories. Fits to "
+            f"{FEWEST_CHANGES} changes or fewer are not checked."
+        ],
     )
 
 
@@ -198,7 +201,7 @@ def _replica_chart(fit: Fit, found: Numbers) -> Chart:
         when[within], low[within], high[within], color=PALE_BLUE, linewidth=0, label="90% band"
     )
     one = fit.replicas.future[0, :count]
-    axes.plot(when[1 : count + 1], one, color=MID_BLUE, linewidth=2, label="One history")
+    axes.plot(when[1 : count + 1], one, label="One history", **plots.DASHED | {"linewidth": 0.9})
     plots.draw_rate(axes, fit.history.rate)
     axes.margins(x=0)
     skew = found["skew"]

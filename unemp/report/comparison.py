@@ -22,7 +22,7 @@ def chapter(study: Study) -> Chapter:
             ranked = sorted(fits, key=lambda fit: -numbers[fit.key]["elpd"])
             verdicts.append(_verdict(ranked, numbers))
             tables.append(_table(ranked, numbers))
-    doubtful = [fit.label for fit in study.fits if numbers[fit.key]["unreliable"]]
+    doubtful = [fit.phrase for fit in study.fits if numbers[fit.key]["unreliable"]]
     return Chapter(
         "loo",
         "Which model fits best?",
@@ -41,7 +41,7 @@ def chapter(study: Study) -> Chapter:
         [
             "The scores come from Pareto-smoothed importance sampling, which is reliable while "
             f"every change has a Pareto k under {RELIABLE_K}. "
-            + (f"Do not rely on: {'; '.join(doubtful)}." if doubtful else "All do here.")
+            + (f"Do not rely on {say.listed(doubtful)}." if doubtful else "That holds here.")
         ],
     )
 

@@ -18,7 +18,7 @@ def plug_in_chapter(study: Study) -> Chapter:
         if fit.name == "logit":
             full, fixed = (found[kind]["q95"] - found[kind]["q05"] for kind in found)
             finding = (
-                f"After {YEARS} years the {fit.frequency} logit model's 90% band is {full:.1f} "
+                f"After {YEARS} years the {fit.phrase} model's 90% band is {full:.1f} "
                 f"points wide, against {fixed:.1f} if its parameters are taken as known."
             )
             axes = plots.fans(fit.history.rate, fit.ahead, plugged.ahead, ("Posterior", "Plug-in"))

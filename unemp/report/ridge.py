@@ -82,7 +82,7 @@ def _scatter(fit: Fit, found: Numbers) -> Chart:
     beta, lam = draws["beta"], draws["lam"]
     slope, widest = np.median(beta * lam), np.quantile(lam, 0.995)
     axes = plots.labelled("lam")
-    axes.plot(lam, beta, ".", color=BLUE, markersize=2, alpha=0.3, markeredgewidth=0)
+    axes.plot(lam, beta, ".", color=BLUE, markersize=2, alpha=0.5, markeredgewidth=0)
     grid = np.linspace(widest / 300, widest, 300)
     label = f"beta \N{MULTIPLICATION SIGN} lam = {say.number(slope, 4)}, the median"
     axes.plot(grid, slope / grid, label=label, **plots.DASHED)

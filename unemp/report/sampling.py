@@ -17,7 +17,7 @@ def chapter(study: Study) -> Chapter:
     rows = [_row(fit, numbers[fit.key]) for fit in study.fits]
     rows += [[key.replace("_", ", "), "failed", "", ""] for key in study.failures]
     hardest = sorted(study.fits, key=lambda fit: numbers[fit.key]["least_ess"])[:1]
-    retried = [fit.label for fit in study.fits if fit.posterior.retried]
+    retried = [fit.phrase for fit in study.fits if fit.posterior.retried]
     return Chapter(
         "diagnostics",
         "Can the sampler be trusted?",
@@ -34,7 +34,7 @@ def chapter(study: Study) -> Chapter:
             table("The worst parameter of each fit", ["", "R-hat", "ESS", "Diverged"], rows),
         ],
         numbers,
-        [f"Passed at a second try, with smaller steps: {'; '.join(retried)}."] if retried else [],
+        [f"Passed at a second try, with smaller steps: {say.listed(retried)}."] if retried else [],
     )
 
 

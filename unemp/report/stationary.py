@@ -13,8 +13,7 @@ _STYLES = {"linear": plots.DASHED, "tanh": plots.DOTTED, "logit": plots.SOLID}
 
 
 def chapter(study: Study) -> Chapter:
-    fits, rate = study.named(*_STYLES), study.history.rate
-    usable = rate[~study.history.is_excluded(rate.index)].dropna().to_numpy()
+    fits, usable = study.named(*_STYLES), study.fitted_rate.to_numpy()
     numbers = {fit.key: _measure(_settled(fit)) for fit in fits}
     if not fits:
         return Chapter("stationary", "The long run", "", [], [], numbers)
@@ -29,8 +28,8 @@ def chapter(study: Study) -> Chapter:
     return Chapter(
         "stationary",
         "The long run",
-        f"In the long run the {fits[-1].frequency} {fits[-1].name} model keeps the rate within "
-        f"{span(numbers[fits[-1].key])}% nine times in ten; for the data that is {span(data)}%.",
+        f"In the long run the {fits[-1].phrase} model keeps the rate within "
+        f"{span(numbers[fits[-1].key])}% nine times in ten; for the fitted months that is {span(data)}%.",
         [
             "The stationary distribution is where a model keeps the rate once its start is "
             "forgotten. It is read here off the last 50 years of paths at least a century long, "

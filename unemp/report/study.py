@@ -58,6 +58,11 @@ class Fit:
     def label(self) -> str:
         return f"{self.name}, {self.frequency}"
 
+    @property
+    def phrase(self) -> str:
+        """Its name in a sentence."""
+        return f"{self.frequency} {self.name}"
+
     @cached_property
     def draws(self) -> Draws:
         return {name: chains.ravel() for name, chains in self.posterior.draws.items()}
@@ -130,6 +135,12 @@ class Study:
         for fit in self.named(first):
             if other := self.fit(second, fit.frequency):
                 yield fit, other
+
+    @property
+    def fitted_rate(self) -> "pd.Series[float]":
+        """The rate in the months that are neither missing nor excluded."""
+        rate = self.history.rate
+        return rate[~self.history.is_excluded(rate.index)].dropna()
 
     @property
     def recessions(self) -> list[Spell]:

@@ -70,10 +70,7 @@ def _measure(fit: Fit, outcome: float | None) -> Numbers:
 def _finding(fits: list[Fit], target: pd.Period, outcome: float | None, numbers: Numbers) -> str:
     month, last = say.month(str(target)), fits[-1]
     if outcome is None:
-        return (
-            f"The {last.frequency} {last.name} model's 90% band for {month} is "
-            f"{span(numbers[last.key])}%."
-        )
+        return f"The {last.phrase} model's 90% band for {month} is {span(numbers[last.key])}%."
     chances = [f"{small_chance(numbers[fit.key]['p_at_least'])} ({fit.name})" for fit in fits]
     return (
         f"{month} came in at {say.rate(outcome)}. A year before, the {last.frequency} models gave "

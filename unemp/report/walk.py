@@ -12,19 +12,19 @@ from unemp.report.study import Fit, Study, interval
 
 
 def chapter(study: Study) -> Chapter:
-    fits, rate = study.named("walk"), study.history.rate
-    numbers: Numbers = {"lowest": float(rate.min()), "highest": float(rate.max())}
+    fits, rate = study.named("walk"), study.fitted_rate
+    numbers: Numbers = {}
     charts = []
     for fit in fits:
         chart, numbers[fit.key] = _against_data(fit)
         charts.append(chart)
     wider = [
-        f"{say.chance(numbers[fit.key]['share_wider_than_data'])} of {fit.frequency}"
-        for fit in fits
+        f"{say.chance(numbers[fit.key]['share_wider_than_data'])} ({fit.frequency})" for fit in fits
     ]
     finding = fits and (
-        f"The rate has stayed between {say.rate(rate.min())} and {say.rate(rate.max())}. Over as "
-        f"long a time, {say.listed(wider)} random walks cover a wider range."
+        f"In the fitted months the rate stayed between {say.rate(rate.min())} and "
+        f"{say.rate(rate.max())}. Of random walks, {say.listed(wider)} range more widely than "
+        "the data do at the same dates."
     )
     return Chapter(
         "walk",
@@ -43,7 +43,7 @@ def chapter(study: Study) -> Chapter:
 def _against_data(fit: Fit) -> tuple[Chart, Numbers]:
     rate, paths = fit.history.rate, fit.replicas
     paths = replace(paths, future=paths.future[:, : np.sum(paths.months <= rate.index[-1])])
-    seen = rate.reindex(paths.months).to_numpy()
+    seen = fit.steps["end"].reindex(paths.months).to_numpy()
     known = ~np.isnan(seen)
     wider = np.ptp(paths.future[:, known], axis=1) > np.ptp(seen[known])
     found = interval(paths.future[:, -1]) | {"share_wider_than_data": float(wider.mean())}
