@@ -31,15 +31,15 @@ def test_twenty_data_sets_share_one_compilation(caplog):
 
 
 def test_the_next_process_compiles_nothing_for_a_new_month(tmp_path):
-    def cached_programs(month):
+    def cached_programs(month, hash_seed):
         command = [sys.executable, "-m", "unemp", "fit", "tanh", "--source", "sample"]
-        variables = os.environ | {"UNEMP_CACHE_DIR": str(tmp_path)}
+        variables = os.environ | {"UNEMP_CACHE_DIR": str(tmp_path), "PYTHONHASHSEED": hash_seed}
         subprocess.run([*command, "--through", month], env=variables, check=True)
         return {path.name for path in tmp_path.rglob("*-cache")}
 
-    first = cached_programs("2026-08")
+    first = cached_programs("2026-08", "1")
     assert any("chain" in name for name in first)
-    assert cached_programs("2026-09") == first
+    assert cached_programs("2026-09", "2") == first
 
 
 def test_asking_for_a_gpu_that_is_not_there_fails_loudly(tmp_path):

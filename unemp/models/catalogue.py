@@ -6,6 +6,7 @@ After QuantEcon's lectures on unemployment dynamics. A new model is an entry in 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+import jax
 import jax.numpy as jnp
 import numpy as np
 import numpyro.distributions as dist
@@ -21,7 +22,10 @@ US_LEVEL = 5.5
 US_LIKE = (3.5, 8.5)
 
 Parameters = Mapping[str, ArrayLike]
-Priors = dict[str, dist.Distribution]
+# Calling a prior builds its distribution. That waits until inside `jit`: NumPyro orders a built
+# one's leaves differently in each process, so the next process would miss the compile cache.
+Prior = jax.tree_util.Partial
+Priors = dict[str, Prior]
 Drift = Callable[[Parameters, Array], Array]
 
 
@@ -62,40 +66,40 @@ def _asymmetric_drift(p: Parameters, x: Array) -> Array:
 
 
 def _walk_priors(stretch: float) -> Priors:
-    return {"sigma": dist.HalfNormal(stretch)}
+    return {"sigma": Prior(dist.HalfNormal, stretch)}
 
 
 def _linear_priors(stretch: float) -> Priors:
     return {
-        "ubar": dist.Normal(US_LEVEL * stretch, 2 * stretch),
-        "phi": dist.Uniform(0.0, 1.0),
-        "sigma": dist.HalfNormal(stretch),
+        "ubar": Prior(dist.Normal, US_LEVEL * stretch, 2 * stretch),
+        "phi": Prior(dist.Uniform, 0.0, 1.0),
+        "sigma": Prior(dist.HalfNormal, stretch),
     }
 
 
 def _tanh_priors(stretch: float) -> Priors:
     return {
-        "ubar": dist.Normal(US_LEVEL * stretch, stretch),
-        "beta": dist.TruncatedNormal(-0.3 * stretch, 0.2 * stretch, high=0.0),
-        "lam": dist.HalfNormal(0.5 / stretch),
-        "sigma": dist.HalfNormal(0.7 * stretch),
+        "ubar": Prior(dist.Normal, US_LEVEL * stretch, stretch),
+        "beta": Prior(dist.TruncatedNormal, -0.3 * stretch, 0.2 * stretch, high=0.0),
+        "lam": Prior(dist.HalfNormal, 0.5 / stretch),
+        "sigma": Prior(dist.HalfNormal, 0.7 * stretch),
     }
 
 
 def _asymmetric_priors(stretch: float) -> Priors:
     # Centred on symmetry. Three points above ubar, one sd of gamma adds as much pull as the
     # tanh term's prior allows at most, so neither term is ruled out.
-    return _tanh_priors(stretch) | {"gamma": dist.Normal(0.0, 0.1)}
+    return _tanh_priors(stretch) | {"gamma": Prior(dist.Normal, 0.0, 0.1)}
 
 
 def _logit_priors(stretch: float) -> Priors:
     # tanh's, rescaled at 5.5%. Logits are already relative, so a stretch moves only the centre.
     shift = float(logit(US_LEVEL * stretch / 100) - logit(US_LEVEL / 100))
     return {
-        "ubar": dist.Normal(-2.84 + shift, 0.19),
-        "beta": dist.TruncatedNormal(-0.058, 0.038, high=0.0),
-        "lam": dist.HalfNormal(2.6),
-        "sigma": dist.HalfNormal(0.135),
+        "ubar": Prior(dist.Normal, -2.84 + shift, 0.19),
+        "beta": Prior(dist.TruncatedNormal, -0.058, 0.038, high=0.0),
+        "lam": Prior(dist.HalfNormal, 2.6),
+        "sigma": Prior(dist.HalfNormal, 0.135),
     }
 
 

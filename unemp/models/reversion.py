@@ -109,9 +109,11 @@ def simulate(
 def forecaster(name: str, months: int = 12, paths: int = PATHS) -> Forecaster:
     """The monthly model `name`, refitted on every history that it is given."""
     model_named(name)
-    return lambda history, seed: simulate(
-        fit(history, name, seed=seed), history, months, seed, paths
-    )
+    return partial(_forecast, name, months, paths)
+
+
+def _forecast(name: str, months: int, paths: int, history: History, seed: int) -> Paths:
+    return simulate(fit(history, name, seed=seed), history, months, seed, paths)
 
 
 @partial(jax.jit, static_argnums=(0, 1))

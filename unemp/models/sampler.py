@@ -63,14 +63,14 @@ def _chain(
     drift: Drift, strength: str | None, priors: Priors, data: Grouped, seed: int, care: Care
 ) -> tuple[dict[str, Array], CutNormal | None, Array]:
     """One chain's draws, the strength's law at each of them, and the count of divergences."""
-    free = {name: prior for name, prior in priors.items() if name != strength}
+    free = {name: prior() for name, prior in priors.items() if name != strength}
 
     def evaluate(position: Array) -> tuple[Array, tuple[dict[str, Array], CutNormal | None]]:
         values, log_prior = _constrain(free, position)
         if strength is None:
             fit = log_likelihood(data, drift(values, jnp.asarray(data.start)), values["sigma"])
             return -log_prior - fit, (values, None)
-        prior = CutNormal.of(priors[strength])
+        prior = CutNormal.of(priors[strength]())
         fit, law = integrate_strength(drift, strength, prior, values, data)
         return -log_prior - fit, (values, law)
 
@@ -100,7 +100,9 @@ def _chain(
     return values, law, divergences
 
 
-def _constrain(priors: Priors, position: Array) -> tuple[dict[str, Array], Array]:
+def _constrain(
+    priors: dict[str, dist.Distribution], position: Array
+) -> tuple[dict[str, Array], Array]:
     """Parameters from NUTS's unbounded coordinates, and the log prior of those coordinates.
 
     Positive parameters go through softplus. An exponential would turn a half-normal's tail
