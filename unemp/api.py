@@ -148,7 +148,8 @@ def to_arviz(posterior: "Posterior", data: Data = None, **choice: str) -> Any:
         import arviz
     except ImportError:
         raise UnempError("ArviZ is not installed. Run: pip install 'unemp[arviz]'") from None
-    groups, layout = {"posterior": posterior.draws}, {}
+    groups: dict[str, Any] = {"posterior": posterior.draws}
+    layout: dict[str, Any] = {}
     if data is not None:
         steps = transitions(adjust_if_seasonal(load(data, **choice)), posterior.frequency)
         groups["log_likelihood"] = {"rate": _log_likelihood(posterior, steps)}
@@ -202,7 +203,7 @@ def _as_source(source: object, folder: Path) -> str:
         folder.mkdir()
         path = folder / "a pandas table"
         numbered = pd.api.types.is_integer_dtype(source.index) and source.index.name is None
-        source.to_csv(path, index=not numbered, index_label=source.index.name or "date")
+        source.to_csv(path, index=not numbered, index_label=str(source.index.name or "date"))
         return str(path)
     if isinstance(source, str | PathLike):
         return str(fspath(source))

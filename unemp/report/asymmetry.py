@@ -13,7 +13,7 @@ from unemp.report.study import Fit, Study, interval
 def chapter(study: Study) -> Chapter:
     fits = study.named("asymmetric")
     numbers = {
-        fit.key: interval(gamma) | {"p_negative": chance(np.mean(gamma < 0))}
+        fit.key: interval(gamma) | {"p_negative": chance((gamma < 0).mean())}
         for fit in fits
         for gamma in [fit.draws["gamma"]]
     }
@@ -37,7 +37,7 @@ def chapter(study: Study) -> Chapter:
 
 def _chart(fit: Fit, found: Numbers) -> Chart:
     gamma = fit.draws["gamma"]
-    prior = reversion.prepare(fit.history, fit.name, fit.frequency)[0]["gamma"]
+    prior = reversion.prepare(fit.history, fit.name, fit.frequency)[0]["gamma"]()
     grid = np.linspace(-1, 1, 100) * np.quantile(np.abs(gamma), 0.999)
     heights = np.exp(-(((grid - prior.loc) / prior.scale) ** 2) / 2) / np.sqrt(2 * np.pi)
     axes = plots.labelled(f"gamma, per {STEP[fit.frequency]}", y=None)

@@ -1,6 +1,7 @@
 """Prior and posterior predictive checks."""
 
 from functools import partial
+from typing import Any
 
 import jax
 import numpy as np
@@ -73,7 +74,7 @@ def prior_chapter(study: Study) -> Chapter:
 def _sample(priors: Priors, seed: int, count: int) -> dict[str, Array]:
     # Folded in, so that the parameters share no randomness with the paths' shocks.
     keys = jax.random.split(jax.random.fold_in(random_key(seed), 1), len(priors))
-    return {name: priors[name].sample(k, (count,)) for name, k in zip(priors, keys, strict=True)}
+    return {name: priors[name]().sample(k, (count,)) for name, k in zip(priors, keys, strict=True)}
 
 
 def _width(found: Numbers) -> float:
@@ -201,7 +202,8 @@ def _replica_chart(fit: Fit, found: Numbers) -> Chart:
         when[within], low[within], high[within], color=PALE_BLUE, linewidth=0, label="90% band"
     )
     one = fit.replicas.future[0, :count]
-    axes.plot(when[1 : count + 1], one, label="One history", **plots.DASHED | {"linewidth": 0.9})
+    thinner: dict[str, Any] = plots.DASHED | {"linewidth": 0.9}
+    axes.plot(when[1 : count + 1], one, label="One history", **thinner)
     plots.draw_rate(axes, fit.history.rate)
     axes.margins(x=0)
     skew = found["skew"]

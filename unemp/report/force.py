@@ -79,7 +79,7 @@ def _cobweb(fit: Fit) -> Chart:
     axes = plots.labelled("Rate this year", x="{:g}%", y="{:g}%")
     axes.plot(grid, grid, label="No change", **plots.GUIDE)
     axes.plot(grid, following, label=fit.name, **plots.SOLID)
-    trips = []
+    trips: list[str] = []
     for start in (grid[-1], grid[0]):
         path = [start]
         for _ in range(_COBWEB_YEARS):

@@ -42,15 +42,15 @@ def labelled(across: str, x: str = "{:g}", y: str | None = "{:g}") -> Axes:
 
 
 def _with_ticks(axes: Axes, x: str, y: str) -> Axes:
-    for axis, form in ((axes.xaxis, x), (axes.yaxis, y)):
-        axis.set_major_formatter(
-            lambda value, _, form=form: form.format(round(value, 9) + 0.0).replace(
-                "-", "\N{MINUS SIGN}"
-            )
-        )
+    axes.xaxis.set_major_formatter(lambda value, _: _tick(x, value))
+    axes.yaxis.set_major_formatter(lambda value, _: _tick(y, value))
     _, bottom, _, height = axes.get_position().bounds
     axes.set_position((0.145, bottom, 0.805, height))  # room for a sign, and for the last tick
     return axes
+
+
+def _tick(form: str, value: float) -> str:
+    return form.format(round(value, 9) + 0.0).replace("-", "\N{MINUS SIGN}")
 
 
 def years(months: pd.Index) -> np.ndarray:

@@ -29,7 +29,8 @@ def chapter(study: Study) -> Chapter:
         "stationary",
         "The long run",
         f"In the long run the {fits[-1].phrase} model keeps the rate within "
-        f"{span(numbers[fits[-1].key])}% nine times in ten; for the fitted months that is {span(data)}%.",
+        f"{span(numbers[fits[-1].key])}% nine times in ten, against {span(data)}% in the fitted "
+        "months.",
         [
             "The stationary distribution is where a model keeps the rate once its start is "
             "forgotten. It is read here off the last 50 years of paths at least a century long, "

@@ -98,7 +98,8 @@ class Fit:
     def drift(self, rates: np.ndarray) -> Float[np.ndarray, "draw rate"]:
         """The change that a step without a shock makes from each rate, in points."""
         states = self.model.to_state(rates)
-        return self.model.to_rate(states + drift_at(self.model, thin(self.draws), states)) - rates
+        following = states + drift_at(self.model, thin(self.draws), states)
+        return np.asarray(self.model.to_rate(following) - rates)
 
     def with_draws(self, draws: Mapping[str, np.ndarray]) -> "Fit":
         """The same model under other parameters, such as its priors'."""

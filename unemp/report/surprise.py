@@ -63,7 +63,7 @@ def _next_year(fit: Fit) -> np.ndarray:
 def _measure(fit: Fit, outcome: float | None) -> Numbers:
     rates = _next_year(fit)
     return interval(rates) | {
-        "p_at_least": None if outcome is None else chance(np.mean(rates >= outcome))
+        "p_at_least": None if outcome is None else chance((rates >= outcome).mean())
     }
 
 
@@ -94,10 +94,11 @@ def _largest_jump(study: Study, fits: tuple[Fit, ...], origin: pd.Period) -> str
     linear = next((fit for fit in fits if fit.key == "linear_monthly"), None)
     if linear is None or len(changes) < 12:
         return ""
-    month = changes.abs().idxmax()
-    shocks = abs(changes[month]) / np.median(linear.draws["sigma"])
+    at = int(changes.abs().argmax())
+    month, change = changes.index[at], changes.iloc[at]
+    shocks = abs(change) / np.median(linear.draws["sigma"])
     return (
-        f"On the way, the largest monthly change was {say.signed(changes[month], 1)} points in "
+        f"On the way, the largest monthly change was {say.signed(change, 1)} points in "
         f"{say.month(str(month))}: {shocks:.0f} times the monthly linear model's sigma."
     )
 

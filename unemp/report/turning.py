@@ -74,7 +74,7 @@ def _measure(fit: Fit, national: bool) -> Numbers:
     waits = statistics.wait_for_upturn(fit.ahead)
     median = float(np.quantile(waits, 0.5, method="higher"))
     return {
-        "p_upturn": chance(np.mean(waits <= MONTHS)),
+        "p_upturn": chance((waits <= MONTHS).mean()),
         "median_wait": median if np.isfinite(median) else None,
         "p_rise": chance(statistics.p_rise_from_low(fit.ahead, RISE, MONTHS)),
         "p_sahm": chance(statistics.p_sahm(fit.ahead, MONTHS)) if national else None,
