@@ -67,7 +67,7 @@ def test_the_next_month_and_its_update_are_compared_with_the_brief_sent(history,
     points = sum(part["points"] for part in parts.values())
     assert told["subject"].endswith(f"odds {told['odds']['probability']:.0%}, up {points}")
     assert told["alert"]["surprise"]
-    assert f"We had expected {brief.forecast[0].q50:.1f}%; this is above" in text
+    assert f"We had expected {brief.forecast[0].q50:.1f}%; 4.9% is above" in text
     assert "Revised: August from 4.1% to 4.3%." in text
     assert told["payrolls"]["last"] == {"forecast": brief.payrolls.forecast, "rebuilt": False}
     assert "October brought a loss of 250,000; we had expected" in text
@@ -113,6 +113,7 @@ def test_another_series_has_odds_of_a_rise_and_nothing_national(history):
     assert told["recession"] == {"probability": None}
     assert (told["sahm"], told["rules"]) == ({"value": None, "triggered": None}, {})
     assert "California unemployment 7.6% in September; odds of a one-point rise" in told["subject"]
+    assert "one-point rise, to 8.6% or more, within 12 months" in told["headline"]
     assert told["track_record"]["basis"] in text
     assert "recession" not in text.partition("Method")[0].lower()
     assert "Sahm" not in text + mail_text(edition.files["preview.eml"])

@@ -6,13 +6,24 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from unemp.brief.prose import change, first_screen, news, next_month, outlook, rules, track_record
+from unemp.brief.prose import (
+    change,
+    first_screen,
+    news,
+    next_month,
+    outlook,
+    rules,
+    sources,
+    track_record,
+)
 from unemp.brief.prose import formats as say
+from unemp.brief.prose.compose import compose, compose_preview
 from unemp.brief.sections.change import Change, Part
 from unemp.brief.sections.figures import Spread
 from unemp.brief.sections.release import Revision
 from unemp.brief.sections.seasonal import Seasonal
 from unemp.brief.sections.track_record import Call
+from unemp.signals.rules import Reading
 
 
 def vary(value, **changes):
@@ -166,6 +177,44 @@ def test_the_print_that_would_trigger_sahm(live, lowest, triggered, words):
     assert words in next_month.sahm_trigger(varied, vary(live.next_month, sahm_print=lowest))
 
 
+@pytest.mark.parametrize(
+    ("value", "triggered", "status", "place"),
+    [
+        (0.1, False, "0.10 away", "0.10 short of its trigger"),
+        (0.198, False, "On the edge", "on the edge of its trigger"),
+        (0.202, True, "Triggered", "just enough to trigger it"),
+        (0.5, True, "Triggered", "0.30 past its trigger"),
+    ],
+)
+def test_a_rule_says_how_far_it_is_from_its_trigger(live, value, triggered, status, place):
+    reading = Reading("sos", "SOS indicator", 0.2, value, "2026-09-19", triggered, 0.2 - value)
+    varied = vary(live, rules={"sos": reading})
+    assert rules.table(varied).rows == (("SOS", f"{value:.2f}", "0.20", status),)
+    assert rules.section(varied).points[0].endswith(f"the week to 19 September 2026, {place}.")
+
+
+def test_what_was_late_or_failed_to_download_is_named_with_the_sources_notices(live):
+    notice = "A notice that a source requires."
+    varied = vary(live, provenance__unavailable=("GS10",), provenance__notices=(notice,))
+    assert sources.missing(varied)[:3] == [
+        "There is no rate for October 2025. Averages leave the gap out.",
+        "The data on jobless claims end early, so the model estimates the months since.",
+        "The download failed for the 10-year yield (GS10).",
+    ]
+    assert notice in compose(varied, None).footer
+    assert notice in compose_preview(varied, None).footer
+
+
+def test_the_odds_over_time_end_with_this_briefs_own(live):
+    earlier = {f"2025-{month:02}": 0.05 for month in range(1, 13)} | {"2026-09": 0.9}
+    varied = vary(live, track_record__probabilities={"2015-01": 0.8} | earlier)
+    assert track_record.recent_odds(varied) == earlier | {"2026-09": 0.144}
+    (said,) = track_record.history_section(varied).paragraphs
+    assert said.startswith("The odds are at their highest since at least January 2025.")
+    (said,) = track_record.history_section(vary(varied, odds__probability=0.01)).paragraphs
+    assert said.startswith("Since January 2025 the odds peaked at 5%, in December 2025.")
+
+
 def test_nber_is_quoted_only_as_far_as_the_data_go(live):
     assert "latest month of NBER-dated recession is April 2020" in rules.nber(live)
     within = vary(live, past__recessions=(("2026-05", "2026-09"),))
@@ -192,6 +241,7 @@ def test_the_long_range_stands_beside_its_precedent(live):
     assert "reaches 7% within eight years is 26% to 33%" in section.paragraphs[0]
     assert "25% of the time: from 30 of 120 months" in section.paragraphs[0]
     assert [row[1] for row in section.table.rows] == ["33%", "26%", "Fit failed", "25%"]
+    assert "never happened: from 0 of 120" in outlook.precedent(vary(far, precedent_hits=0))
     assert outlook.reach(vary(live, rate=14.8)).startswith("The rate is already 7% or more.")
 
 
@@ -205,10 +255,10 @@ def test_only_a_lopsided_range_is_called_so():
     [
         (
             (7, 13, 0, None),
-            "warned of two in time (7 to 13 months ahead) and one late, and missed one",
+            "warned of two in time (7 to 13 months ahead) and one late; it missed one",
         ),
-        ((1,), "warned of one in time (one month ahead), and missed none"),
-        ((None, None), "would have missed two"),
+        ((1,), "warned of one in time (one month ahead); it missed none"),
+        ((None, None), "warned of none; it missed two"),
         ((), "No recession has begun in the record"),
     ],
 )

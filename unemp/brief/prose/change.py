@@ -42,7 +42,7 @@ def section(brief: Brief) -> Section | None:
     rows = (
         (_start(brief, change), say.chance(change.before)),
         *((say.capital(cause(brief, x.cause)), say.signed(x.points)) for x in change.parts),
-        ("Now", say.chance(change.after)),
+        ("With it" if brief.scenario else "Now", say.chance(change.after)),
     )
     name = "Recession odds" if brief.national else "Odds of a one-point rise"
     return Section(
@@ -63,7 +63,7 @@ def compared_with(brief: Brief, change: Change) -> str:
     if change.against == "actual":
         return "The comparison is with the same forecast without the assumption."
     if change.against == "brief":
-        return f"The comparison is with the last brief sent, of {say.day(change.day)}."
+        return f"The comparison is with the last brief, of {say.day(change.day)}."
     return say.joined(
         "There are no odds from an earlier brief, so the comparison is with the forecast that "
         f"the data through {say.month(change.month)} would have given.",

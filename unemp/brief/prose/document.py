@@ -38,7 +38,7 @@ class Section:
 class Tile:
     value: str
     label: str  # reads on from the value
-    detail: str
+    details: tuple[str, ...]  # one a line
 
 
 @dataclass(frozen=True, slots=True)

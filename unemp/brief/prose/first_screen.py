@@ -41,7 +41,8 @@ def against_forecast(brief: Brief) -> str:
         return f"{who} {say.rate(expected.median)}, with a 95% range of {band}."
     side = "above" if brief.rate > expected.median else "below"
     opening = "" if brief.scenario else "A surprise. "
-    return f"{opening}{who} {say.rate(expected.median)}; this is {side} our 95% range of {band}."
+    outside = f"{say.rate(brief.rate)} is {side} our 95% range of {band}"
+    return f"{opening}{who} {say.rate(expected.median)}; {outside}."
 
 
 def revisions(brief: Brief) -> str:
@@ -101,20 +102,21 @@ def _rate_tile(brief: Brief) -> Tile:
     since = say.recent_month(release.previous_month, brief.month)
     before = f"{_from(move)} {say.rate(release.previous_rate)} in {since}."
     label = "assumed rate" if brief.scenario else "unemployment rate"
-    return Tile(say.rate(brief.rate), label, before)
+    return Tile(say.rate(brief.rate), label, (before,))
 
 
 def _odds_tile(brief: Brief) -> Tile:
     odds = brief.odds
     event = "being in recession" if brief.national else "a one-point rise"
     label = f"chance of {event} at some time within 12 months"
-    usual = "" if odds.base_rate is None else f"Long-run average {say.chance(odds.base_rate)}."
+    details = []
+    if (move := odds_move(brief)) is not None:
+        details.append(f"{_from(move)} {say.chance(odds.previous or 0)}.")
+    if odds.base_rate is not None:
+        details.append(f"Long-run average {say.chance(odds.base_rate)}.")
     if odds.probability is None:
-        return Tile("No figure", f"for the {label}", usual)
-    before = ""
-    if odds.previous is not None:
-        before = f"{_from(odds_move(brief) or 0)} {say.chance(odds.previous)}."
-    return Tile(say.capital(say.chance(odds.probability)), label, say.joined(before, usual))
+        return Tile("No figure", f"for the {label}", tuple(details))
+    return Tile(say.capital(say.chance(odds.probability)), label, tuple(details))
 
 
 def _from(move: int) -> str:

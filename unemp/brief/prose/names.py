@@ -40,15 +40,14 @@ _INPUTS = {
 
 def subject_of(series: str) -> str:
     """The series at the start of a sentence. A user's own keeps the name that they gave it."""
-    if series == NATIONAL_RATE:
-        return "Unemployment"
-    return f"{STATE_NAMES[series]} unemployment" if series in STATE_NAMES else series
+    if series in STATE_NAMES:
+        return f"{STATE_NAMES[series]} unemployment"
+    return "Unemployment" if series == NATIONAL_RATE else f"Unemployment ({series})"
 
 
 def title_for(series: str) -> str:
-    if series == NATIONAL_RATE:
-        return "US labour market brief"
-    return f"{STATE_NAMES.get(series, series)} labour market brief"
+    place = "US" if series == NATIONAL_RATE else STATE_NAMES.get(series)
+    return f"{place} labour market brief" if place else f"Labour market brief: {series}"
 
 
 def plain_name(series: str) -> str:

@@ -58,15 +58,15 @@ def odds_sentence(brief: Brief, with_move: bool = True) -> str:
     if probability is None:
         return "Our main model failed its checks, so there are no odds this time."
     event = (
-        "being in recession at some time within 12 months"
+        "being in recession at some time"
         if brief.national
-        else "a rate a point or more above this one at some time within 12 months"
+        else f"a one-point rise, to {say.rate((tenths(brief.rate) + 10) / 10)} or more,"
     )
     move = odds_move(brief) if with_move else None
     moved = (
         "" if move is None else ", unchanged" if not move else f", {_way(move)} {say.points(move)}"
     )
-    return f"The chance of {event} is {say.chance(probability)}{moved}."
+    return f"The chance of {event} within 12 months is {say.chance(probability)}{moved}."
 
 
 def odds_move(brief: Brief) -> int | None:
@@ -95,7 +95,7 @@ def cautions(brief: Brief) -> tuple[Answer, ...]:
         doubt = "The models learned from no month like this one, and may be far off."
         found.append(Answer("Take care.", doubt))
     elif not brief.odds.downturn_seen:
-        doubt = "The models had no downturn to learn from, so the odds may be far too low."
+        doubt = "These data hold no downturn to learn from, so the odds are rough."
         found.append(Answer("Take care.", doubt))
     return tuple(found)
 

@@ -81,9 +81,9 @@ def long_range_section(brief: Brief) -> Section:
         (_MODELS[name], "Fit failed" if chance is None else say.chance(chance))
         for name, chance in far.p_reach.items()
     ]
-    starts = far.precedent_starts
-    happened = say.chance(far.precedent_hits / starts) if starts else "No cases"
-    rows.append(("What happened from similar rates", happened))
+    hits, starts = far.precedent_hits, far.precedent_starts
+    happened = say.chance(hits / starts) if 0 < hits < starts else f"{hits:,} of {starts:,}"
+    rows.append(("What happened from similar rates", happened if starts else "No cases"))
     figure = None
     if far.annual_fan:
         last = far.annual_fan[-1]
@@ -123,12 +123,14 @@ def reach(brief: Brief) -> str:
 
 
 def precedent(far: LongRange) -> str:
-    if not far.precedent_starts:
+    hits, starts = far.precedent_hits, far.precedent_starts
+    if not starts:
         return "The data hold no month, far enough back, that began near today's rate."
+    often = f"happened {say.chance(hits / starts)} of the time"
+    often = "never happened" if not hits else "always happened" if hits == starts else often
     return (
-        f"In the past that happened {say.chance(far.precedent_hits / far.precedent_starts)} of the "
-        f"time: from {far.precedent_hits:,} of {far.precedent_starts:,} months with a rate within "
-        "half a point of today's. Such months come in runs, so they are fewer cases than they seem."
+        f"In the past that {often}: from {hits:,} of {starts:,} months with a rate within half a "
+        "point of today's. Such months come in runs, so they are fewer cases than they seem."
     )
 
 

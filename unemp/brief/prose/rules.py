@@ -71,8 +71,8 @@ def _row(reading: Reading) -> tuple[str, ...]:
     threshold = say.number(reading.threshold)
     if reading.value is None or reading.distance is None:
         return name, "\N{EN DASH}", threshold, "Not available"
-    status = "Triggered" if reading.triggered else f"{say.number(reading.distance)} away"
-    return name, say.number(reading.value), threshold, status
+    away = f"{say.number(reading.distance)} away" if round(reading.distance, 2) else "On the edge"
+    return name, say.number(reading.value), threshold, "Triggered" if reading.triggered else away
 
 
 def _explained(brief: Brief, reading: Reading) -> str:

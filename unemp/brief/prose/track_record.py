@@ -90,7 +90,7 @@ def section(brief: Brief) -> Section | None:
 def warnings(record: TrackRecord, noun: str) -> str:
     since, alarms = record.first_month[:4], say.count(len(record.false_alarms), "false alarm")
     if record.undecided:
-        alarms += f" and {say.count(len(record.undecided), 'warning')} too recent to judge"
+        alarms += f", with {say.count(len(record.undecided), 'warning')} too recent to judge"
     if not record.calls:
         return f"No {noun} has begun in the record since {since}, which has {alarms}."
     leads = [call.lead for call in record.early if call.lead]
@@ -100,11 +100,11 @@ def warnings(record: TrackRecord, noun: str) -> str:
         f"{say.spelt(len(leads))} in time ({_months(leads)} ahead{though})" if leads else "",
         f"{say.spelt(len(record.late))} late" if record.late else "",
     ]
-    done = f"warned of {' and '.join(filter(None, warned))}, and " if any(warned) else ""
+    done = " and ".join(filter(None, warned)) or "none"
     missed = say.spelt(len(record.missed)) if record.missed else "none"
     return (
-        f"Of {say.count(len(record.calls), noun)} since {since}, the model would have "
-        f"{done}missed {missed}, with {alarms}."
+        f"Of {say.count(len(record.calls), noun)} since {since}, the model would have warned of "
+        f"{done}; it missed {missed} and gave {alarms}."
     )
 
 

@@ -48,14 +48,15 @@ def read_long_range(fits: Fits, history: History, options: Options) -> LongRange
     }
     past = Paths(history.origin, history.rate.to_numpy(), np.empty((0, 0)), step=12)
     precedent = statistics.reach_precedent(past, options.reach_level, months)
-    monthly, logit = monthly_paths(fits, history, 12, options.seed), annual.get("logit")
+    # As many steps as the annual paths have, so that both run the same compiled code.
+    monthly, logit = monthly_paths(fits, history, YEARS, options.seed), annual.get("logit")
     return LongRange(
         level=options.reach_level,
         years=options.reach_years,
         p_reach={name: p_reach.get(name) for name in MODELS},
         precedent_hits=precedent.hits,
         precedent_starts=precedent.starts,
-        monthly_fan=spreads(monthly) if monthly else (),
+        monthly_fan=spreads(monthly)[:12] if monthly else (),
         annual_fan=spreads(logit) if logit else (),
         highest=_highest(logit) if logit else {},
     )

@@ -45,7 +45,7 @@ def odds(brief: Brief) -> Image:
 def record(brief: Brief) -> Image:
     scored = brief.track_record
     assert scored is not None
-    axes = canvas.new_axes(bottom=LEGEND_ROOM + 0.07 * (len(marks(scored)) > 2))
+    axes = canvas.new_axes(bottom=LEGEND_ROOM + 0.07 * (len(marks(scored)) > 3))
     _plot_odds(axes, scored.probabilities, width=0.8)
     for name, months in marks(scored).items():
         marker, colour = _MARKERS[name]
@@ -86,7 +86,7 @@ def _fit_heights(axes: Axes, then: np.ndarray, rates: np.ndarray, low: float, hi
     peak, usual = np.nanmax(rates), max(np.nanquantile(rates, 0.92), high)
     top = usual * 1.2 if peak > 1.4 * usual else max(peak, high) * 1.05
     bottom = max(min(np.nanmin(rates), low) - 0.1 * top, 0)
-    axes.set_ylim(bottom, max(top, bottom + 2))
+    axes.set_ylim(bottom, max(top, bottom + 1))
     if peak > axes.get_ylim()[1]:
         when = then[np.nanargmax(rates)]
         early = when < np.mean(axes.get_xlim())
@@ -99,6 +99,7 @@ def _fit_heights(axes: Axes, then: np.ndarray, rates: np.ndarray, low: float, hi
             va="top",
             color=MUTED,
             fontsize=TEXT_SIZE,
+            bbox={"facecolor": "white", "linewidth": 0, "pad": 1},
         )
 
 
@@ -116,14 +117,14 @@ def _finish(axes: Axes, brief: Brief) -> Image:
     for index, (start, end) in enumerate(shown):
         span, label = (_year(start) - 1 / 24, _year(end) + 1 / 24), "" if index else "Recession"
         axes.axvspan(*span, color=canvas.SHADE, linewidth=0, zorder=0.6, label=label)
-    if axes.get_legend_handles_labels()[0]:
+    if entries := len(axes.get_legend_handles_labels()[0]):
         axes.figure.legend(
             loc="lower center",
-            ncols=3,
+            ncols=entries if entries <= 4 else 3,
             frameon=False,
             fontsize=TEXT_SIZE,
             labelcolor=MUTED,
-            handlelength=1.3,
+            handlelength=1.3 if entries <= 3 else 0.7,
             handletextpad=0.4,
             columnspacing=1,
             labelspacing=0.2,
