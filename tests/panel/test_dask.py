@@ -68,9 +68,9 @@ def test_a_killed_workers_chunk_is_redone_and_the_table_is_the_same(cluster, pre
     assert rows == succeeded(unemp(*panel, "one"))
     assert all(row["p_rise"] for row in rows)
     assert Path("many/outlook.csv").read_bytes() == Path("one/outlook.csv").read_bytes()
-    assert [run["state_type"] for run in prefect.all("flow_runs") if run["name"] == "chunks"] == [
-        "COMPLETED"
-    ]
+    [run] = prefect.all("flow_runs", flows={"name": {"any_": ["unemp-chunks"]}})
+    assert run["state_type"] == "COMPLETED"
+    assert run["parameters"] == {}
 
 
 def test_backtests_match_and_need_no_prefect_server(cluster):

@@ -29,13 +29,13 @@ def collect_panel(
     if wanted:
         names = [_spelt(table, name) for name in wanted]
     elif files == settings.source:
-        names = list(table.monthly)
+        names = list(table.monthly.columns)
     elif files:
-        names = list(read_sources(settings.model_copy(update={"source": files})).monthly)
+        names = list(read_sources(settings.model_copy(update={"source": files})).monthly.columns)
     elif set(settings.source) & set(SERVICES):
         names = list(STATES)
     else:
-        names = [name for name in table.monthly if name in RATES]
+        names = [name for name in table.monthly.columns if name in RATES]
 
     present = table.monthly.filter(names).loc[:last_month].dropna(how="all")
     if present.empty:
@@ -43,7 +43,7 @@ def collect_panel(
         raise DataError(f"There is no monthly value of any series of the panel. {causes}")
     latest = str(present.iloc[-1].first_valid_index())
     data = history_of(table, latest, settings, through=through)
-    return Members(data, tuple(dict.fromkeys(map(str, names))))
+    return Members(data, tuple(dict.fromkeys(names)))
 
 
 def _spelt(table: Table, name: str) -> str:

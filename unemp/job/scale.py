@@ -1,7 +1,6 @@
 """Where the chunks of a panel or a backtest run."""
 
 from collections.abc import Callable, Iterable
-from functools import partial
 from importlib.util import find_spec
 from typing import Any
 
@@ -19,6 +18,9 @@ def chunk_map(settings: Settings) -> Map:
         raise SettingsError(
             "A Dask address is set, but Dask is not installed. Install unemp with its `dask` extra."
         )
-    from unemp.flows.chunks import map_on_dask
+    from unemp.flows.chunks import Cluster
 
-    return partial(map_on_dask, settings.dask_address, settings.timeout)
+    cluster = Cluster(settings.dask_address, settings.timeout)
+    cluster.require()
+    spread: Map = cluster.map
+    return spread

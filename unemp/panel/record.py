@@ -71,7 +71,7 @@ def backtest_all(
 ) -> Totals:
     """The sums of what `unemp backtest` gives for each series."""
     parts = map(partial(_backtest_one, first, last, seed), members.chunks(1))
-    bar = tqdm(parts, total=len(members.names), desc="Backtest", unit="series", mininterval=1)
+    bar = tqdm(parts, total=len(members.names), desc="Backtest", unit="series", delay=2)
     return sum(bar, Totals(None, 0, {}))
 
 
