@@ -89,7 +89,9 @@ def test_plain_models_go_negative_and_logit_does_not(numbers):
 
 
 def test_weckers_pattern_is_no_recession(through_2019):
-    assert "42 times since 1948, against 11 recessions" in words(through_2019, "turning_points")
+    assert "42 Wecker upturns since 1948, against 11 recessions" in words(
+        through_2019, "turning_points"
+    )
 
 
 def test_the_walks_fan_is_the_normal_one(numbers):

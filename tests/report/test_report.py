@@ -37,8 +37,8 @@ def test_a_short_series_with_gaps_loses_only_the_fits_that_it_cannot_bear():
     page = unemp.make_report(history_of(rate, name="<b>Spain & co"))
     assert {key.split("_")[1] for key in page.numbers["failures"]} == {"annual"}
     assert len(page.numbers["estimates"]) == len(page.numbers["failures"]) == 5
-    assert "These fits failed and are left out: walk, annual" in page.html
-    assert "needs 3 annual changes" in page.html
+    assert "These fits failed and are left out: annual walk, annual linear" in page.html
+    assert "need 5 annual changes" in page.html
     assert "&lt;b&gt;Spain &amp; co" in page.html
     assert "<b>" not in page.html
     assert page.numbers["turning_points"]["recessions"] is None
@@ -57,6 +57,15 @@ def test_the_report_stands_when_every_fit_fails(monkeypatch):
     assert "0 of 10 fits passed" in page.html
     assert "The chains were stuck." in page.html
     assert page.numbers["turning_points"]["upturns"] > 42
+
+
+def test_three_equal_annual_changes_are_not_fitted(sample):
+    # Any model can pass through all three, and would then be sure of next year.
+    study = study_of(history_of(sample.rate["2022-01":], start="2022-01"))
+    assert (list(study.failures), [x.key for x in study.fits]) == (
+        ["walk_annual"],
+        ["walk_monthly"],
+    )
 
 
 def test_later_months_change_the_outcome_and_no_forecast(sample):

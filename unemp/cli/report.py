@@ -44,7 +44,7 @@ def report(
         return
     name = re.sub(r"[^\w-]+", "_", made.numbers["series"])[:50]
     path = made.save(output or f"report-{name}-{made.numbers['month']}.html")
-    for failure in made.numbers["failures"].values():
+    for failure in dict.fromkeys(made.numbers["failures"].values()):
         print(failure, file=sys.stderr)
     if as_json:
         print_json(made.numbers | {"files": {"html": str(path)}})

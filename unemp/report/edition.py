@@ -29,6 +29,7 @@ from unemp.report.study import Study, fit_all
 from unemp.seasonal.adjust import adjust_if_seasonal
 
 SCHEMA = 1
+FEW_CHANGES = 20
 CHAPTERS = (
     estimates.chapter,
     walk.chapter,
@@ -99,8 +100,13 @@ def _without_empty_tables(chapter: Chapter) -> Chapter:
 def _cautions(study: Study) -> list[str]:
     found = ["These are the packaged sample's data, not live ones."] * study.history.sample
     if study.failures:
-        names = "; ".join(key.replace("_", ", ") for key in study.failures)
+        names = say.listed(" ".join(key.split("_")[::-1]) for key in study.failures)
         found.append(f"These fits failed and are left out: {names}. The last section says why.")
+    if scant := [fit for fit in study.fits if len(fit.steps) < FEW_CHANGES]:
+        found.append(
+            f"The {scant[-1].frequency} models rest on only {len(scant[-1].steps)} changes, so "
+            "they owe much to their priors and may never have seen a downturn."
+        )
     return [*found, *study.history.notes]
 
 

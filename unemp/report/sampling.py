@@ -27,7 +27,7 @@ def chapter(study: Study) -> Chapter:
             f"is at most {MAX_R_HAT}, every effective sample size (ESS) is at least {MIN_ESS:,}, "
             f"and at most {MAX_DIVERGENT_SHARE:.1%} of steps diverge. No number in this report "
             "comes from a fit that did not.",
-            *study.failures.values(),
+            *dict.fromkeys(study.failures.values()),
         ],
         [
             *map(_chains, hardest),

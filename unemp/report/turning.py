@@ -26,7 +26,7 @@ def chapter(study: Study) -> Chapter:
     numbers |= {fit.key: _measure(fit, national) for fit in fits}
 
     finding = (
-        f"Wecker's upturn has come {say.count(len(turns), 'time')} since "
+        f"The data show {say.count(len(turns), 'Wecker upturn')} since "
         f"{rate.index[0].year}"
         + (f", against {say.count(len(recessions), 'recession')}." if recessions else ".")
     )
@@ -40,7 +40,7 @@ def chapter(study: Study) -> Chapter:
     caption = (
         f"Of the {len(turns)} upturns, {len(turns) - inside} came outside a recession."
         if recessions
-        else f"Each of the {len(turns)} marks is the second of two rises."
+        else f"A mark is the second of two rises. There are {len(turns)} in {len(rate):,} months."
     )
 
     chances = {"p_upturn": "Upturn", "p_rise": f"{RISE:g}-point rise"}
