@@ -19,8 +19,9 @@ from unemp.errors import FitError
 from unemp.models import reversion
 from unemp.models.catalogue import MODELS
 from unemp.report import backtest, surprise
+from unemp.report.chapter import rate_span
 from unemp.report.checks import features
-from unemp.report.study import Study, fit_all
+from unemp.report.study import RUNAWAY, Study, fit_all
 
 
 def study_of(history, *, as_given=None, outcomes=None, models=("walk",)):
@@ -96,6 +97,10 @@ def test_the_backtest_scores_the_december_after():
     found = backtest.chapter(study).numbers["walk_monthly"]
     assert found["crps"] == pytest.approx(1.2 - 0.1 * (12 / np.pi) ** 0.5, abs=0.03)
     assert found["covered"] == 0
+
+
+def test_a_runaway_path_prints_no_figure():
+    assert rate_span({"q05": 5.8, "q95": RUNAWAY}) == "5.8 to over 100"
 
 
 def test_momentum_is_not_read_across_a_gap():

@@ -40,6 +40,12 @@ def span(interval: Mapping[str, float], decimals: int = 1) -> str:
     return f"{say.number(interval['q05'], decimals)} to {say.number(interval['q95'], decimals)}"
 
 
+def rate_span(interval: Mapping[str, float]) -> str:
+    """Of simulated rates, which run away under `asymmetric` when gamma is positive."""
+    low, high = (say.number(interval[end], 1) for end in ("q05", "q95"))
+    return f"{low} to {high if interval['q95'] <= 100 else 'over 100'}"
+
+
 def percent(rate: float) -> str:
     """A simulated rate, which may be negative."""
     return f"{say.number(rate, 1)}%"

@@ -16,7 +16,7 @@ from unemp.models import reversion
 from unemp.models.catalogue import Priors
 from unemp.models.runtime import random_key
 from unemp.report import plots
-from unemp.report.chapter import Chapter, Chart, Numbers, span, table
+from unemp.report.chapter import Chapter, Chart, Numbers, rate_span, span, table
 from unemp.report.pointwise import KEPT
 from unemp.report.study import Fit, Study, interval
 
@@ -39,7 +39,7 @@ def prior_chapter(study: Study) -> Chapter:
     rows = (
         [
             fit.label,
-            _bounded(numbers[fit.key]),
+            rate_span(numbers[fit.key]),
             fit.say_negative(numbers[fit.key]["share_negative"]),
         ]
         for fit in study.fits
@@ -79,10 +79,6 @@ def _sample(priors: Priors, seed: int, count: int) -> dict[str, Array]:
 
 def _width(found: Numbers) -> float:
     return float(found["q95"] - found["q05"])
-
-
-def _bounded(found: Numbers) -> str:
-    return span(found) if found["q95"] <= 100 else f"{say.number(found['q05'], 1)} to over 100"
 
 
 def _prior_chart(fit: Fit, unfitted: Fit, found: Numbers) -> Chart:

@@ -107,6 +107,11 @@ def _cautions(study: Study) -> list[str]:
             f"The {scant[-1].frequency} models rest on only {len(scant[-1].steps)} changes, so "
             "they owe much to their priors and may never have seen a downturn."
         )
+    if study.history.is_excluded(study.history.rate.index)[-1]:
+        found.append(
+            "The latest month is one that the fits skip. The fans start from it all the same, and "
+            "know nothing of how such months end."
+        )
     return [*found, *study.history.notes]
 
 

@@ -6,7 +6,7 @@ from unemp.brief.prose import formats as say
 from unemp.brief.sections.figures import chance
 from unemp.models.transitions import Frequency
 from unemp.report import plots
-from unemp.report.chapter import Chapter, Chart, Numbers, percent, span, table
+from unemp.report.chapter import Chapter, Chart, Numbers, percent, rate_span, table
 from unemp.report.study import Fit, Study, interval
 from unemp.signals import statistics
 
@@ -23,7 +23,7 @@ def chapter(study: Study) -> Chapter:
     reach = [[fit.label, say.chance(numbers[fit.key]["p_reach"])] for fit in fits]
     reach += [[f"History, at {x} steps", _how_often(numbers[f"precedent_{x}"])] for x in groups]
     ranges = (
-        [fit.label, span(numbers[fit.key]["lowest"]), span(numbers[fit.key]["highest"])]
+        [fit.label, rate_span(numbers[fit.key]["lowest"]), rate_span(numbers[fit.key]["highest"])]
         for fit in fits
     )
     return Chapter(

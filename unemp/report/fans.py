@@ -5,7 +5,7 @@ import numpy as np
 from unemp.brief.prose import formats as say
 from unemp.brief.sections.long_range import YEARS
 from unemp.report import plots
-from unemp.report.chapter import STEP, Chapter, Chart, Numbers, span, table
+from unemp.report.chapter import STEP, Chapter, Chart, Numbers, rate_span, table
 from unemp.report.study import Fit, Study, interval
 
 
@@ -24,7 +24,7 @@ def plug_in_chapter(study: Study) -> Chapter:
             axes = plots.fans(fit.history.rate, fit.ahead, plugged.ahead, ("Posterior", "Plug-in"))
             title = f"Full-posterior and plug-in fans: {fit.label}"
             charts.append(Chart(title, f"{finding} The line is the median.", plots.finish(axes)))
-    rows = ([fit.label, *map(span, numbers[fit.key].values())] for fit in study.fits)
+    rows = ([fit.label, *map(rate_span, numbers[fit.key].values())] for fit in study.fits)
     caption = f"The 90% band in {YEARS} years, in percent"
     return Chapter(
         "plug_in",
@@ -79,8 +79,9 @@ def _plain_and_logit(tanh: Fit, logit: Fit) -> Chart:
     now = tanh.ahead.history[-1]
     shock = np.median(logit.draws["sigma"]) * now * (100 - now) / 100
     caption = (
-        f"The 90% bands end at {span(_at_the_end(logit))}% (logit) and {span(_at_the_end(tanh))}% "
-        f"(tanh). At {say.rate(now)} a typical {STEP[tanh.frequency]}'s shock is {shock:.2f} "
-        f"points under logit and {np.median(tanh.draws['sigma']):.2f} under tanh."
+        f"The 90% bands end at {rate_span(_at_the_end(logit))}% (logit) and "
+        f"{rate_span(_at_the_end(tanh))}% (tanh). At {say.rate(now)} a typical "
+        f"{STEP[tanh.frequency]}'s shock is {shock:.2f} points under logit and "
+        f"{np.median(tanh.draws['sigma']):.2f} under tanh."
     )
     return Chart(f"Logit and tanh fans, {tanh.frequency}", caption, plots.finish(axes))

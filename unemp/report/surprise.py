@@ -9,6 +9,7 @@ from unemp.data.rates import FEWEST_MONTHS
 from unemp.report import plots
 from unemp.report.chapter import Chapter, Chart, Numbers, small_chance, span, table
 from unemp.report.study import Fit, Study, fit_all, interval
+from unemp.seasonal.adjust import adjust_if_seasonal
 
 EVE = pd.Period("2019-12", "M")
 _STYLES = {"linear": plots.DASHED, "tanh": plots.DOTTED, "logit": plots.SOLID}
@@ -18,7 +19,7 @@ def chapter(study: Study) -> Chapter:
     origin = _origin(study.history.rate.dropna())
     fits = study.fits
     if origin != study.history.origin:
-        fits, _ = fit_all(study.history.through(origin), study.seed)
+        fits, _ = fit_all(adjust_if_seasonal(study.as_given.through(origin)), study.seed)
     target = origin + 12
     outcome = study.outcomes.dropna().get(target)
     outcome = None if outcome is None else float(outcome)

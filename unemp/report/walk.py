@@ -55,6 +55,6 @@ def _against_data(fit: Fit) -> tuple[Chart, Numbers]:
     axes.margins(x=0)
     caption = (
         f"From {percent(paths.history[-1])} in {say.month(str(paths.origin))}, the band grows to "
-        f"{span(found)}%, while the data end at {say.rate(rate.iloc[-1])}."
+        f"{span(found)}%. The latest rate is {say.rate(rate.iloc[-1])}."
     )
     return Chart(f"The {fit.frequency} random walk's fan", caption, plots.finish(axes)), found
