@@ -167,7 +167,8 @@ def test_the_text_part_stands_alone(files):
 
 def test_the_preview_has_the_odds_of_each_print_the_trigger_and_payrolls(brief, files):
     subject = message(files["preview.eml"])["Subject"]
-    assert subject == "[Sample data] Preview: Unemployment is expected at 4.2% in October"
+    expected = f"Unemployment is expected at {brief.forecast[0].q50:.1f}% in October"
+    assert subject == f"[Sample data] Preview: {expected}"
     for text in (mail_text(files["preview.eml"]), mail_page(files["preview.eml"]).text):
         assert all(f"{x.chance:.0%} {x.odds:.0%}" in text for x in brief.next_month.outcomes)
         assert "A rate of 5.6% or more would trigger the Sahm rule" in text

@@ -14,7 +14,7 @@ def section(brief: Brief) -> Section | None:
     with_odds = brief.odds.probability is not None
     return Section(
         "next",
-        f"Next month: {say.month(ahead.month, year=False)}",
+        f"The next report: {say.month(ahead.month, year=False)}",
         paragraphs=(say.joined(expected_print(ahead), sahm_trigger(brief, ahead)),),
         table=_table(brief, ahead),
         notes=(
@@ -34,7 +34,7 @@ def sahm_trigger(brief: Brief, ahead: NextMonth) -> str:
     if not brief.national:
         return ""
     if ahead.sahm_print is None or ahead.sahm_chance is None:
-        return "No rate could trigger the Sahm rule next month."
+        return "No rate could trigger the Sahm rule in that report."
     if ahead.sahm_print == 0:
         return "The Sahm rule would stand triggered whatever the rate."
     effect = (
@@ -42,7 +42,7 @@ def sahm_trigger(brief: Brief, ahead: NextMonth) -> str:
     )
     return (
         f"A rate of {say.rate(ahead.sahm_print)} or more would {effect}, unless earlier months "
-        f"are revised. The chance of that is {say.chance(ahead.sahm_chance)}."
+        f"are revised. The chance of such a rate is {say.chance(ahead.sahm_chance)}."
     )
 
 

@@ -12,7 +12,7 @@ _MODELS = {
     "tanh": "Pull levels off (tanh)",
     "logit": "Tanh, never below zero (logit)",
 }
-_BANDS = "The inner band holds half of the simulated futures, and the outer band 9 in 10."
+_BANDS = "Half of the simulated futures lie in the inner band, and nine in ten in the outer."
 QUARTERS_SHOWN = 4
 
 

@@ -48,7 +48,7 @@ def triggered(brief: Brief) -> str:
 def verdict(brief: Brief) -> str:
     if clause := triggered(brief):
         return (
-            f"{clause}. That is a warning sign, not a recession in itself: the National Bureau "
+            f"{clause}. That is a signal, not a recession in itself: the National Bureau "
             "of Economic Research (NBER) dates those, often many months later."
         )
     if all(rule.value is not None for rule in brief.rules.values()):

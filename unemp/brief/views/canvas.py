@@ -19,7 +19,7 @@ SHOWN = (480, 312)
 def new_axes(bottom: float = 0.11) -> Axes:
     """Fixed margins: measuring the labels to fit them would double the cost of a chart."""
     figure = Figure(INCHES, DPI, facecolor="white")
-    axes = figure.add_axes((0.13, bottom, 0.825, 0.97 - bottom))
+    axes = figure.add_axes((0.13, bottom, 0.815, 0.97 - bottom))
     axes.spines[["top", "right", "left"]].set_visible(False)
     axes.spines["bottom"].set_color(MUTED)
     axes.tick_params(labelsize=TEXT_SIZE, colors=MUTED, length=3, left=False, pad=2)

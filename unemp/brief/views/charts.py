@@ -76,6 +76,8 @@ def _fan_chart(brief: Brief, spreads: Sequence[Spread], past_months: int) -> Ima
     axes.plot(then, rates, color=INK, linewidth=1.3, label="Rate")
     axes.plot(ahead, q50, color=BLUE, linewidth=1.6, linestyle=(0, (3, 1.2)), label="Forecast")
     axes.plot(then[-1], brief.rate, "o", color=INK, markersize=3.5)
+    if assumed := len(brief.scenario):
+        axes.plot(then[-assumed:], rates[-assumed:], "D", color=RED, markersize=4, label="Assumed")
     axes.set_xlim(then[0], ahead[-1])
     _fit_heights(axes, then, rates, q05.min(), q95.max())
     return _finish(axes, brief)
