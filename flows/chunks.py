@@ -12,7 +12,7 @@ from distributed import KilledWorker
 from prefect import flow, task
 from prefect.cache_policies import NO_CACHE
 from prefect.settings import get_current_settings
-from prefect_dask import DaskTaskRunner
+from prefect_dask.task_runners import DaskTaskRunner
 
 from unemp.errors import FitError, SettingsError
 from unemp.models import runtime
@@ -79,7 +79,7 @@ def _has_api() -> bool:
 
 def _directly(runner: DaskTaskRunner, work: Sequence[Work]) -> Iterator[Any]:
     with runner:
-        for future in runner.client.map(_run, work, pure=False):
+        for future in runner.client.map(_run, work, pure=False):  # type: ignore[no-untyped-call]
             yield future.result()
 
 
