@@ -119,7 +119,7 @@ def test_arviz_gets_the_draws_and_the_likelihood(posterior, sample):
 
 def test_without_arviz_the_error_says_what_to_install(posterior, monkeypatch):
     monkeypatch.setitem(sys.modules, "arviz", None)
-    with pytest.raises(UnempError, match=re.escape("unemp[arviz]")):
+    with pytest.raises(UnempError, match="pip install arviz"):
         unemp.to_arviz(posterior)
 
 

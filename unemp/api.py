@@ -147,7 +147,7 @@ def to_arviz(posterior: "Posterior", data: Data = None, **choice: str) -> Any:
     try:
         import arviz
     except ImportError:
-        raise UnempError("ArviZ is not installed. Run: pip install 'unemp[arviz]'") from None
+        raise UnempError("ArviZ is not installed. Run: pip install arviz") from None
     groups: dict[str, Any] = {"posterior": posterior.draws}
     layout: dict[str, Any] = {}
     if data is not None:

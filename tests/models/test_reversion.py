@@ -106,8 +106,9 @@ def test_the_sampler_matches_the_oracle_on_other_windows(sample, window, name, f
     assert_matches_oracle(history, name, frequency)
 
 
-def test_unrounded_data_stay_exact():
-    assert_matches_oracle(history_of(generated_rate(500)), "tanh", MONTHLY)
+@pytest.mark.parametrize(("name", "months"), [("tanh", 500), ("linear", 4200)])
+def test_unrounded_data_stay_exact(name, months):
+    assert_matches_oracle(history_of(generated_rate(months), "1600-01"), name, MONTHLY)
 
 
 def test_the_walk_matches_its_one_dimensional_integral(through_2019, fitted):
@@ -240,7 +241,7 @@ def test_a_fit_that_fails_twice_gives_no_numbers(through_2019, monkeypatch):
 
 @pytest.mark.parametrize(
     ("rate", "frequency", "cause"),
-    [([5.0] * 120, MONTHLY, "never changes"), (generated_rate(36), ANNUAL, "longer history")],
+    [([5.0] * 120, MONTHLY, "never changes"), (generated_rate(60), ANNUAL, "longer history")],
 )
 def test_data_with_nothing_to_learn_from_are_refused(rate, frequency, cause):
     with pytest.raises(FitError, match=cause):

@@ -39,7 +39,7 @@ def test_a_short_series_with_gaps_loses_only_the_fits_that_it_cannot_bear():
     assert {key.split("_")[1] for key in page.numbers["failures"]} == {"annual"}
     assert len(page.numbers["estimates"]) == len(page.numbers["failures"]) == 5
     assert "These fits failed and are left out: annual walk, annual linear" in page.html
-    assert "need 5 annual changes" in page.html
+    assert "needs 5 annual changes" in page.html
     assert "&lt;b&gt;Spain &amp; co" in page.html
     assert "<b>" not in page.html
     assert page.numbers["turning_points"]["recessions"] is None

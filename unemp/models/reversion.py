@@ -18,7 +18,7 @@ from unemp.models.runtime import random_key
 from unemp.models.sampler import STRICT, USUAL, sample
 from unemp.models.transitions import Frequency, Grouped, group, transitions
 
-MIN_TRANSITIONS = 3
+MIN_TRANSITIONS = 5  # fewer can lie on a model's curve by chance, and its shocks then vanish
 # The paths add at most 0.2 points of Monte Carlo error to a probability, which leaves room
 # under 0.3 for the error of the posterior draws.
 PATHS = 64_000

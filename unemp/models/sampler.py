@@ -19,7 +19,7 @@ from numpyro.infer import NUTS
 from unemp.models.catalogue import Drift, Model, Priors
 from unemp.models.likelihood import CutNormal, draw_exactly, integrate_strength, log_likelihood
 from unemp.models.runtime import one_kernel, random_key
-from unemp.models.transitions import Grouped
+from unemp.models.transitions import MANY_GROUPS, Grouped
 
 CHAINS, WARMUP, DRAWS = 4, 300, 4000
 
@@ -74,7 +74,6 @@ def _chain(
         fit, law = integrate_strength(drift, strength, prior, values, data)
         return -log_prior - fit, (values, law)
 
-    @one_kernel
     def explore(key: Array) -> tuple[Array, Array]:
         kernel = NUTS(
             potential_fn=lambda position: evaluate(position)[0],
@@ -95,8 +94,10 @@ def _chain(
         _, kept, divergences = jax.lax.fori_loop(0, WARMUP + DRAWS * care.thinning, advance, empty)
         return kept, divergences
 
-    positions, divergences = explore(random_key(seed))
-    _, (values, law) = jax.vmap(evaluate)(positions)
+    # XLA hands long sums to a library that a single kernel cannot call.
+    run = one_kernel(explore) if len(data.start) <= MANY_GROUPS else explore
+    positions, divergences = run(random_key(seed))
+    _, (values, law) = jax.lax.map(evaluate, positions, batch_size=DRAWS // 40)
     return values, law, divergences
 
 

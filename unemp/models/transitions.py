@@ -1,5 +1,6 @@
 """The steps of a rate that mean-reversion models learn from."""
 
+import math
 from enum import StrEnum
 from typing import NamedTuple
 
@@ -9,9 +10,9 @@ from jaxtyping import Float
 
 from unemp.data.history import History
 
-# Groups are padded to 128, 1,024, 8,192 ... so that new data fit the compiled shape.
-# The US rate has taken about 85 distinct values since 1948.
-_SMALLEST_PADDING, _PADDING_GROWTH = 128, 8
+# Groups are padded to 128, or else to a multiple of 1,024, so that new data fit the compiled
+# shape. The US rate has taken about 85 distinct values since 1948.
+FEW_GROUPS, MANY_GROUPS = 128, 1024
 
 
 class Frequency(StrEnum):
@@ -52,9 +53,8 @@ def group(start: Float[np.ndarray, " step"], end: Float[np.ndarray, " step"]) ->
     change = end - start
     distinct, member, size = np.unique(start, return_inverse=True, return_counts=True)
     mean_change = np.bincount(member, change) / size
-    length = _SMALLEST_PADDING
-    while length < len(distinct):
-        length *= _PADDING_GROWTH
+    unit = FEW_GROUPS if len(distinct) <= FEW_GROUPS else MANY_GROUPS
+    length = unit * math.ceil(len(distinct) / unit)
     padded = np.zeros((3, length), dtype=np.float32)
     padded[:, : len(distinct)] = distinct, size, mean_change
     scatter = float(np.sum((change - mean_change[member]) ** 2))

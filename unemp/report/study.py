@@ -26,7 +26,6 @@ from unemp.signals import statistics
 # Annual paths are the brief's own, so that the two agree. Monthly ones cost twelve times as much.
 PATHS = {Frequency.MONTHLY: 16_000, Frequency.ANNUAL: reversion.PATHS}
 LONG_PATHS, CENTURY = 2000, 1200  # paths, and months
-FEWEST_CHANGES = 5  # fewer can lie on a model's curve by chance, and its shocks then vanish
 RUNAWAY = 1000.0  # percent: `asymmetric` can explode, and is cut off here
 
 
@@ -158,19 +157,10 @@ def fit_all(history: History, seed: int) -> tuple[tuple[Fit, ...], dict[str, str
     fits, failures = [], {}
     for frequency, name in product(Frequency, MODELS):
         try:
-            _require_changes(history, frequency)
             fits.append(Fit(reversion.fit(history, name, frequency, seed), history, seed))
         except FitError as error:
             failures[f"{name}_{frequency}"] = str(error)
     return tuple(fits), failures
-
-
-def _require_changes(history: History, frequency: Frequency) -> None:
-    if (count := len(transitions(history, frequency))) < FEWEST_CHANGES:
-        raise FitError(
-            f"The {frequency} models need {FEWEST_CHANGES} {frequency} changes outside the "
-            f"excluded months, and {history.series} has {count}. Give a longer history."
-        )
 
 
 def interval(values: np.ndarray) -> dict[str, float]:
