@@ -1,18 +1,18 @@
 """The job as a Prefect flow, with each of its steps a task."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import partial
 from pathlib import Path
 from typing import Any
 
-from prefect import Task, flow, get_run_logger, runtime, task
+from prefect import Flow, Task, flow, get_run_logger, runtime, task
 from prefect.artifacts import create_markdown_artifact
 from prefect.cache_policies import NO_CACHE
-from prefect.client.schemas.objects import State, TaskRun
+from prefect.client.schemas.objects import FlowRun, State, TaskRun
 
-from unemp.errors import SettingsError, StoreError
-from unemp.job import steps
+from unemp.errors import SettingsError, StoreError, UnempError
+from unemp.job import incidents, steps
 from unemp.job.order import Order, parse_day, parse_what_if
 from unemp.job.steps import Outcome, Result
 from unemp.settings import load_settings
@@ -20,11 +20,17 @@ from unemp.settings import load_settings
 from .api import require_api
 from .fitting import analyse_on_pool
 
-NAME = "unemp-brief"
+NAME, CHECK = "unemp-brief", "check"
 RETRY_DELAYS = [2.0, 5.0]  # seconds
 
 
-@flow(name=NAME, persist_result=False)
+def _report_crash(flow: Flow[..., Any], flow_run: FlowRun, state: State[Any]) -> None:
+    """A killed run cannot speak for itself, so its worker does."""
+    error = UnempError("A check was killed or could not start. See the worker's log and memory.")
+    incidents.report_failure(_order(flow_run.parameters), error)
+
+
+@flow(name=NAME, persist_result=False, on_crashed=[_report_crash])
 def brief(
     store: str | None = None,
     source: list[str] | None = None,
@@ -52,29 +58,36 @@ def brief(
         seed: The same seed gives the same numbers.
         dry_run: A trial on today's data. No trial is mailed.
     """
-    settings = load_settings(
-        store=store or None,
-        source=source or None,
-        series=series or None,
-        vintages=vintages or None,
-        seed=seed,
-    )
+    outcome = _run(_order(locals()))
+    outcome.require_delivered()
+    return outcome.status
+
+
+def _order(parameters: Mapping[str, Any]) -> Order:
+    given = {name: value for name, value in parameters.items() if value not in ("", [])}
+    flags = "store", "source", "series", "vintages", "seed"
+    settings = load_settings(**{name: given.get(name) for name in flags})
     # A worker's folder is new for each run. A store there would be empty, and all mailed again.
     if runtime.deployment.id and not (
         "://" in settings.store or Path(settings.store).is_absolute()
     ):
         raise SettingsError("The parameter store must be an absolute path or s3://bucket/prefix.")
-    order = Order(
-        settings, through or None, parse_day(as_of), parse_what_if(what_if or ()), dry_run
+    return Order(
+        settings,
+        given.get("through"),
+        parse_day(given.get("as_of")),
+        parse_what_if(given.get("what_if") or ()),
+        bool(given.get("dry_run")),
     )
-    outcome = _run(order)
-    outcome.require_delivered()
-    return outcome.status
 
 
 def run_as_flow(order: Order) -> Outcome:
     """Run `order` in this process as a flow run. It is no parameter, since it holds secrets."""
-    require_api()
+    try:
+        require_api()
+    except SettingsError as error:
+        incidents.report_failure(order, error)
+        raise
     outcomes = []
 
     @flow(name=NAME, persist_result=False)

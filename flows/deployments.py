@@ -6,11 +6,11 @@ from typing import Any, cast
 
 import prefect
 from prefect.client.orchestration import SyncPrefectClient
-from prefect.client.schemas.actions import WorkPoolCreate
+from prefect.client.schemas.actions import GlobalConcurrencyLimitUpdate, WorkPoolCreate
 from prefect.client.schemas.objects import ConcurrencyLimitConfig, ConcurrencyLimitStrategy
 from prefect.deployments.runner import RunnerDeployment
 from prefect.exceptions import ObjectAlreadyExists, ObjectNotFound
-from prefect.schedules import Cron
+from prefect.schedules import Cron, Schedule
 from prefect.types.entrypoint import EntrypointType
 from prefect.workers.process import ProcessWorker
 
@@ -21,26 +21,31 @@ from unemp.settings import NEW_YORK, Settings
 
 from . import NO_TELEMETRY, fitting
 from .api import client, require_api
-from .brief import brief
+from .brief import CHECK, brief
 
-# Reports come at 08:30 New York time, on dates that slip. So every weekday is checked.
-SCHEDULES = [
-    Cron(cron, timezone=NEW_YORK.key, slug=slug)
-    for slug, cron in {
-        "release": "35,45,55 8 * * 1-5",
-        "morning": "5-55/10 9-11 * * 1-5",
-        "noon-and-afternoon": "5 12,16 * * 1-5",
-    }.items()
-]
 # Checks that piled up while a worker was down are cancelled: one does the work of all.
 ONE_AT_A_TIME = ConcurrencyLimitConfig(
     limit=1, collision_strategy=ConcurrencyLimitStrategy.CANCEL_NEW
 )
+LONGEST_TURN = 300  # seconds after which the next check may start, whatever became of the last
+
+
+def schedules(settings: Settings) -> list[Schedule]:
+    """Reports come at 08:30 New York time, on dates that slip. So every weekday is checked."""
+    # Without a key BLS allows 25 queries a day: one for each check, and 7 more for new data.
+    rationed = "bls" in settings.source and not settings.bls_api_key
+    crons = {
+        "release": "35,45,55 8 * * 1-5",
+        "morning": f"5-55/10 9-{10 if rationed else 11} * * 1-5",
+        "noon-and-afternoon": "5 12,16 * * 1-5",
+    }
+    return [Cron(cron, timezone=NEW_YORK.key, slug=slug) for slug, cron in crons.items()]
 
 
 def serve(settings: Settings) -> None:
     deployments = _brief_deployments(settings)
     require_api()
+    _register(deployments)
     # Left unpaused, the checks that a restart misses show as late, and are made up for.
     prefect.serve(*deployments, pause_on_shutdown=False)
 
@@ -64,16 +69,29 @@ def deploy(settings: Settings, cpu_pool: str, gpu_pool: str | None) -> list[str]
             with suppress(ObjectNotFound):
                 old = api.read_deployment_by_name(f"{fitting.NAME}/{fitting.DEPLOYMENT}")
                 api.delete_deployment(old.id)
-    for deployment in deployments:
-        deployment.apply()
+    _register(deployments)
     return [deployment.full_name for deployment in deployments]
+
+
+def _register(deployments: list[RunnerDeployment]) -> None:
+    """Prefect keeps a taken slot on disk, but the lease that would free it in memory.
+
+    A power cut during a check would thus have every later one cancelled. So the slot decays.
+    Checks that then overlap are kept apart by the store's claims.
+    """
+    decay = GlobalConcurrencyLimitUpdate(slot_decay_per_second=1 / LONGEST_TURN)
+    with client() as api:
+        for deployment in deployments:
+            deployment.apply()
+            if limit := api.read_deployment_by_name(deployment.full_name).global_concurrency_limit:
+                api.update_global_concurrency_limit(limit.name, decay)
 
 
 def _brief_deployments(settings: Settings, **where: Any) -> list[RunnerDeployment]:
     check_mail_settings(Order(settings))
-    timing = {"schedules": SCHEDULES, "concurrency_limit": ONE_AT_A_TIME}
+    timing = {"schedules": schedules(settings), "concurrency_limit": ONE_AT_A_TIME}
     return [
-        _deployment(brief, "check", settings, **timing, **where),
+        _deployment(brief, CHECK, settings, **timing, **where),
         _deployment(brief, "manual", settings, **where),
     ]
 

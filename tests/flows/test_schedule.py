@@ -4,18 +4,21 @@ from itertools import pairwise
 import pytest
 from prefect.server.schemas.schedules import CronSchedule
 
+from tests.servers.bls import Bls
 from unemp.errors import SettingsError
 from unemp.flows.brief import brief
-from unemp.flows.deployments import SCHEDULES, deploy, serve
+from unemp.flows.deployments import deploy, schedules, serve
+from unemp.job.collect import collect
 from unemp.settings import Settings, load_settings
 
 
-def checks_on(day):
+def checks_on(day, **flags):
     """As Prefect's own scheduler works them out, in UTC."""
     start = datetime.combine(day, time(6), UTC)
     end = start + timedelta(hours=23)
-    schedules = [CronSchedule(cron=one.cron, timezone=one.timezone) for one in SCHEDULES]
-    found = [when for one in schedules for when in one._get_dates_generator(100, start, end)]
+    ours = schedules(load_settings(**flags))
+    crons = [CronSchedule(cron=one.cron, timezone=one.timezone) for one in ours]
+    found = [when for one in crons for when in one._get_dates_generator(100, start, end)]
     return sorted(datetime.fromtimestamp(when.timestamp(), UTC) for when in found)
 
 
@@ -30,6 +33,21 @@ def test_checks_follow_the_release_in_winter_and_summer(day, hour):
 def test_every_weekday_is_checked_and_no_weekend():
     week = [date(2027, 1, 4) + timedelta(days=day) for day in range(7)]
     assert [len(checks_on(day)) for day in week] == [23] * 5 + [0] * 2
+
+
+def test_a_day_of_checks_stays_within_what_bls_allows_without_a_key(sample, tmp_path):
+    day = date(2026, 10, 2)
+    with Bls(sample.monthly.loc[:"2026-08"]) as bls:
+        settings = load_settings(source="bls", bls_url=bls.url, today=day, cache_dir=tmp_path)
+        collect(settings)
+        bls.monthly = sample.monthly
+        queries = []
+        for _ in ("the report arrives", "nothing is new"):
+            bls.requests.clear()
+            assert str(collect(settings).origin) == "2026-09"
+            queries.append(len(bls.requests))
+    assert queries[0] + queries[1] * (len(checks_on(day, source="bls")) - 1) <= 25
+    assert len(checks_on(day, source="bls", bls_api_key="key")) == 23
 
 
 def test_no_secret_is_a_parameter():

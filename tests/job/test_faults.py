@@ -2,6 +2,7 @@
 
 import errno
 import logging
+import socket
 import traceback
 
 import pytest
@@ -9,6 +10,7 @@ import pytest
 from tests.job.rig import ANN, BOB, CAT, OPS, Analyst, contents, table
 from tests.servers.fixtures import stores
 from tests.servers.smtp import SENDER
+from unemp.delivery.stores import open_store
 from unemp.errors import DeliveryError, SourceError, StoreError
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data is deprecated")
@@ -80,6 +82,29 @@ def test_a_full_bucket(job, moto, smtp):
     moto.faults.clear()
     job()
     assert mails_each(smtp) == [2, 2, 2]
+
+
+@stores("moto")
+@pytest.mark.parametrize("fault", ["refuses", "hangs", "cannot be opened"])
+def test_a_bucket_that_is_down(job, moto, smtp, webhook, fault, monkeypatch):
+    monkeypatch.setattr("botocore.retries.standard.ExponentialBackoff.delay_amount", lambda *_: 0)
+    job()
+    with socket.socket() as silent, monkeypatch.context() as outage:
+        silent.bind(("127.0.0.1", 0))
+        if fault == "hangs":
+            silent.listen(16)
+        outage.setenv("AWS_ENDPOINT_URL", f"http://127.0.0.1:{silent.getsockname()[1]}")
+        if fault == "cannot be opened":
+            outage.setenv("AWS_PROFILE", "since-deleted")
+        # The store's requests alone: mail needs its usual time on a slow machine.
+        outage.setattr("unemp.job.steps.open_store", lambda address, _: open_store(address, 0.1))
+        for _ in range(2):
+            with pytest.raises(StoreError, match="The store s3://"):
+                job.on("2026-11-06", table("2026-10"))
+    assert ["The store s3://" in message.get_content() for message in smtp.to(OPS)] == [True]
+    assert (mails_each(smtp), len(webhook.texts), webhook.pings) == ([1, 1, 1], 1, 1)
+    job()
+    assert (mails_each(smtp), len(smtp.to(OPS)), webhook.pings) == ([2, 2, 2], 1, 2)
 
 
 def test_a_disk_that_fills_midway(job, smtp, store_address, monkeypatch):

@@ -3,11 +3,12 @@
 from datetime import date
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from tests.job.rig import ANN, BOB, CAT, OPS, table
 from unemp.job import plan
-from unemp.job.policy import is_eve
+from unemp.job.policy import is_eve, usual_report_day
 
 
 @pytest.fixture(autouse=True)
@@ -110,6 +111,11 @@ def test_without_a_calendar_the_preview_goes_by_the_usual_day(job, smtp):
     for day, count in (("2024-09-06", 0), ("2024-10-02", 0), ("2024-10-03", 1)):
         job.on(day, table("2024-08"), preview_recipients=CAT)
         assert len(smtp.to(CAT)) == count
+
+
+@pytest.mark.parametrize("day", ["2014-07-03", "2020-07-02", "2025-07-03", "2024-07-05"])
+def test_the_usual_day_gives_way_to_independence_day(day):
+    assert usual_report_day(pd.Period(day, "M") - 1) == date.fromisoformat(day)
 
 
 def test_on_the_day_of_a_report_the_next_one_is_next_months(job):

@@ -11,7 +11,9 @@ from unemp.delivery import webhook
 from unemp.delivery.archive import Archive, safe_name
 from unemp.delivery.folder import FolderStore
 from unemp.delivery.store import Store, decode, encode
+from unemp.delivery.stores import open_store
 from unemp.errors import DeliveryError, StoreError, UnempError
+from unemp.job.order import Order
 from unemp.job.post import Post
 from unemp.settings import Settings
 
@@ -23,22 +25,24 @@ def expected_archive(settings: Settings, store: Store) -> Archive:
     return Archive(store, safe_name(fred_id(settings.series or NATIONAL_RATE)))
 
 
-def report_failure(settings: Settings, store: Store, error: Exception) -> None:
+def report_failure(order: Order, error: Exception) -> None:
     """Never raises, so that the failure itself is what the run ends with."""
-    if not settings.operators and not settings.webhook_url:
+    settings = order.settings
+    if order.trial or not (settings.operators or settings.webhook_url):
         return
-    with suppress(StoreError):
+    with suppress(UnempError):
+        store = open_store(settings.store, settings.timeout)
         # A store that holds no brief yet is left untouched.
         if not isinstance(error, StoreError) and store.folders("briefs"):
             _tell(settings, store, error)
             return
     with suppress(StoreError):
-        _tell(settings, _stand_in(settings, store), error)
+        _tell(settings, _stand_in(settings), error)
 
 
 def report_success(settings: Settings, store: Store, *, healthy: bool) -> None:
     """End any incident, and if nothing is left unsent, ping the heartbeat."""
-    for place in (store, _stand_in(settings, store)):
+    for place in (store, _stand_in(settings)):
         key = _incident_key(settings, place)
         with suppress(StoreError):
             if place.read(key):
@@ -48,6 +52,11 @@ def report_success(settings: Settings, store: Store, *, healthy: bool) -> None:
             webhook.ping(settings.heartbeat_url.get_secret_value(), settings.timeout)
         except DeliveryError as error:
             log.warning("%s", error)  # its monitor raises the alarm
+
+
+def is_failing(settings: Settings, store: Store) -> bool:
+    """Whether a failure was reported, and no run has succeeded since."""
+    return any(place.read(_incident_key(settings, place)) for place in (store, _stand_in(settings)))
 
 
 def _tell(settings: Settings, store: Store, error: Exception) -> None:
@@ -68,7 +77,7 @@ def _incident_key(settings: Settings, store: Store) -> str:
     return expected_archive(settings, store).key("state", "incident.json")
 
 
-def _stand_in(settings: Settings, store: Store) -> Store:
+def _stand_in(settings: Settings) -> Store:
     """Where this machine notes what it has told, while the store itself cannot."""
-    name = hashlib.sha256(store.address.encode()).hexdigest()[:16]
+    name = hashlib.sha256(settings.store.encode()).hexdigest()[:16]
     return FolderStore(settings.cache_dir / "incidents" / name)

@@ -13,13 +13,14 @@ from unemp.job.post import Post, Recipient, listed_in, make_mailer, typed
 
 log = logging.getLogger(__name__)
 
+LISTS = "recipients", "alert_recipients", "preview_recipients", "operators"
+
 
 def check_mail_settings(order: Order) -> None:
     """Say before the fitting, not after it, that no mail could go."""
-    lists = "recipients", "alert_recipients", "preview_recipients", "operators"
     for recipient in typed(order.to):
         parse_address(recipient.text, recipient.label)
-    if order.may_send and (order.to or (not order.trial and listed_in(order.settings, *lists))):
+    if order.may_send and (order.to or (not order.trial and listed_in(order.settings, *LISTS))):
         make_mailer(order.settings)
 
 

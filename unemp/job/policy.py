@@ -104,7 +104,8 @@ def is_overdue(latest: Latest, today: date) -> bool:
 def usual_report_day(month: pd.Period) -> date:
     """By BLS's rule of thumb, for where no calendar tells."""
     day: date = report_days(np.array([str(month)], dtype="M8[M]"))[0].item()
-    return day
+    holiday = day.month == 7 and day.day in (3, 4)  # BLS then reports on the Thursday
+    return day - timedelta(days=holiday)
 
 
 def is_eve(today: date, report: date) -> bool:

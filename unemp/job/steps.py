@@ -52,14 +52,13 @@ class Outcome:
 def run(order: Order, analyst: Analyst = analyse, step: Step = directly) -> Outcome:
     """Do the job. Whether a live run ends well or badly, the operator's monitors hear of it."""
     settings = order.settings
-    store = open_store(settings.store, settings.timeout)
     try:
+        store = open_store(settings.store, settings.timeout)
         outcome = _run(order, store, analyst, step)
     except Exception as error:
-        if not order.trial:
-            incidents.report_failure(settings, store, error)
-            if isinstance(error, SourceError):
-                _send_what_is_owed(order, store)
+        incidents.report_failure(order, error)
+        if isinstance(error, SourceError) and not order.trial:
+            _send_what_is_owed(order, store)
         raise
     if not order.trial:
         incidents.report_success(settings, store, healthy=not outcome.problems)
