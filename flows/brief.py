@@ -15,7 +15,7 @@ from unemp.errors import SettingsError, StoreError, UnempError
 from unemp.job import incidents, steps
 from unemp.job.order import Order, parse_day, parse_what_if
 from unemp.job.steps import Outcome, Result
-from unemp.settings import load_settings
+from unemp.settings import load_settings, salvage_settings
 
 from .api import require_api
 from .fitting import analyse_on_pool
@@ -58,7 +58,14 @@ def brief(
         seed: The same seed gives the same numbers.
         dry_run: A trial on today's data. No trial is mailed.
     """
-    outcome = _run(_order(locals()))
+    parameters = dict(locals())
+    try:
+        order = _order(parameters)
+    except SettingsError as error:
+        if runtime.deployment.name == CHECK:  # nobody watches it fail
+            incidents.report_failure(Order(salvage_settings(store=store)), error)
+        raise
+    outcome = _run(order)
     outcome.require_delivered()
     return outcome.status
 

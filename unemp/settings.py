@@ -2,6 +2,7 @@
 
 import os
 import tomllib
+from contextlib import suppress
 from datetime import date, datetime
 from difflib import get_close_matches
 from pathlib import Path
@@ -14,11 +15,13 @@ from pydantic import (
     BeforeValidator,
     Field,
     SecretStr,
+    TypeAdapter,
     ValidationError,
     model_validator,
 )
 from pydantic_settings import (
     BaseSettings,
+    EnvSettingsSource,
     NoDecode,
     PydanticBaseSettingsSource,
     SettingsConfigDict,
@@ -142,6 +145,19 @@ def load_settings(**flags: Any) -> Settings:
             raise _unknown(name, f"the key {name}") from None
         cause = fault["msg"].removeprefix("Value error, ")
         raise SettingsError(f"Bad setting{name and ' '}{name}: {cause}.") from None
+
+
+def salvage_settings(**flags: Any) -> Settings:
+    """The sound ones among faulty settings: enough, as a rule, to tell the operator."""
+    given: dict[str, Any] = {}
+    with suppress(ValueError, OSError):
+        given |= TomlConfigSettingsSource(Settings)()
+    given |= EnvSettingsSource(Settings)() | {name: flag for name, flag in flags.items() if flag}
+    sound = {}
+    for name, field in Settings.model_fields.items():
+        with suppress(KeyError, ValidationError):
+            sound[name] = TypeAdapter(field.rebuild_annotation()).validate_python(given[name])
+    return Settings.model_construct(**sound)
 
 
 def _unknown(name: str, where: str) -> SettingsError:

@@ -72,9 +72,11 @@ def test_unemp_run_goes_through_the_flow(prefect, smtp):
     assert "planted" not in json.dumps([prefect.all(kind) for kind in kinds])
 
 
-def test_an_api_that_is_down_gets_one_line():
+@pytest.mark.usefixtures("live_data")
+def test_an_api_that_is_down_gets_one_line_and_the_operator_hears(smtp):
     down = f"http://127.0.0.1:{free_port()}/api"
-    assert "does not answer" in refusal(unemp("run", "--source", "sample", PREFECT_API_URL=down))
+    assert "does not answer" in refusal(unemp("run", PREFECT_API_URL=down, UNEMP_OPERATORS=OPS))
+    assert ["does not answer" in message.get_content() for message in smtp.to(OPS)] == [True]
 
 
 @pytest.mark.usefixtures("live_data")

@@ -4,6 +4,7 @@ import errno
 import logging
 import socket
 import traceback
+from pathlib import Path
 
 import pytest
 
@@ -11,7 +12,10 @@ from tests.job.rig import ANN, BOB, CAT, OPS, Analyst, contents, table
 from tests.servers.fixtures import stores
 from tests.servers.smtp import SENDER
 from unemp.delivery.stores import open_store
-from unemp.errors import DeliveryError, SourceError, StoreError
+from unemp.errors import DeliveryError, SettingsError, SourceError, StoreError
+from unemp.job.incidents import report_failure
+from unemp.job.order import Order
+from unemp.settings import load_settings, salvage_settings
 
 pytestmark = pytest.mark.filterwarnings("ignore:Session.login_data is deprecated")
 
@@ -58,6 +62,20 @@ def test_a_failure_after_a_good_run_is_told_anew(job, smtp, store_address):
         job(seed=seed)
     texts = [message.get_content() for message in smtp.to(OPS)]
     assert ["RuntimeError" in text and "planted" not in text for text in texts] == [True, True]
+
+
+@pytest.mark.parametrize("toml", ["seed = -1", "sede = 1", "watch_at = 0.9", "seed = "])
+def test_the_sound_settings_suffice_to_tell_of_a_bad_one(job, smtp, export, toml):
+    Path("unemp.toml").write_text(f'operators = ["{OPS}"]\n{toml}')
+    export({"UNEMP_TIMEOUT": "-1", "UNEMP_CACHE_DIR": job.settings["cache_dir"]})
+    if unreadable := toml == "seed = ":
+        export({"UNEMP_OPERATORS": ANN})
+    with pytest.raises(SettingsError) as caught:
+        load_settings()
+    for _ in range(2):
+        report_failure(Order(salvage_settings(store=job.settings["store"])), caught.value)
+    (message,) = smtp.to(ANN if unreadable else OPS)
+    assert str(caught.value) in message.get_content()
 
 
 def test_mail_that_is_owed_goes_even_while_the_source_is_down(job, fred, smtp):

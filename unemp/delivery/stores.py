@@ -16,4 +16,9 @@ def open_store(address: str, timeout: float = 20) -> Store:
         return BucketStore(bucket, prefix.strip("/"), timeout)
     if "://" in address or not address.strip():
         raise SettingsError("The store must be a folder or s3://bucket/prefix. Mend --store.")
-    return FolderStore(Path(address).expanduser().resolve())
+    return FolderStore(Path(full_address(address)))
+
+
+def full_address(address: str) -> str:
+    """The same from any working folder. Unlike opening a bucket, this needs no credentials."""
+    return address.rstrip("/") if "://" in address else str(Path(address).expanduser().resolve())

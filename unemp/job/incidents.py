@@ -11,7 +11,7 @@ from unemp.delivery import webhook
 from unemp.delivery.archive import Archive, safe_name
 from unemp.delivery.folder import FolderStore
 from unemp.delivery.store import Store, decode, encode
-from unemp.delivery.stores import open_store
+from unemp.delivery.stores import full_address, open_store
 from unemp.errors import DeliveryError, StoreError, UnempError
 from unemp.job.order import Order
 from unemp.job.post import Post
@@ -79,5 +79,5 @@ def _incident_key(settings: Settings, store: Store) -> str:
 
 def _stand_in(settings: Settings) -> Store:
     """Where this machine notes what it has told, while the store itself cannot."""
-    name = hashlib.sha256(settings.store.encode()).hexdigest()[:16]
+    name = hashlib.sha256(full_address(settings.store).encode()).hexdigest()[:16]
     return FolderStore(settings.cache_dir / "incidents" / name)
