@@ -3,6 +3,7 @@
 import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 import requests
@@ -47,6 +48,16 @@ class Prefect:
     def deployment(self, name):
         return self.call("GET", f"deployments/name/{name}")
 
+    def runs_of(self, name):
+        return self.all("flow_runs", deployments={"id": {"any_": [self.deployment(name)["id"]]}})
+
+    def miss(self, name, ages):
+        """Leave runs of a deployment waiting that were due those lengths of time ago."""
+        path = f"deployments/{self.deployment(name)['id']}/create_flow_run"
+        times = [{"scheduled_time": (datetime.now(UTC) - age).isoformat()} for age in ages]
+        states = [{"type": "SCHEDULED", "state_details": time} for time in times]
+        return [self.call("POST", path, state=state)["id"] for state in states]
+
     def start(self, name, **parameters):
         """Ask for a run of a deployment, as the UI does. Returns the run's id."""
         path = f"deployments/{self.deployment(name)['id']}/create_flow_run"
@@ -74,12 +85,13 @@ class Prefect:
 
 
 @contextmanager
-def prefect_server(folder):
-    """Its scheduler is off, so that the hour at which tests run starts no check of its own."""
+def prefect_server(folder, scheduler=False):
+    """Without `scheduler`, the hour at which tests run starts no check of its own."""
+    folder.mkdir(exist_ok=True)
     port = free_port()
     server = Prefect(f"http://127.0.0.1:{port}/api", folder)
     command = [*PREFECT, "server", "start", "--host", "127.0.0.1", "--port", port]
-    variables = server.variables | {"PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED": "false"}
+    variables = server.variables | {"PREFECT_SERVER_SERVICES_SCHEDULER_ENABLED": scheduler}
     with running([*command, "--analytics-off", "--no-ui"], folder / "server.log", variables):
         wait_for(lambda: answers(f"{server.url}/ready"), "the Prefect server")
         yield server
