@@ -19,6 +19,7 @@ from unemp.data.history import History
 from unemp.data.table import monthly_means
 from unemp.errors import DataError, SettingsError
 from unemp.job.collect import collect
+from unemp.job.panel import collect_panel
 from unemp.settings import load_settings
 
 
@@ -92,6 +93,7 @@ def test_the_series_is_the_one_named_or_the_only_one(sample):
         (lambda rate: rate.mask(rate.index == "2015-03", 0.054), "mixes fractions with percents"),
         (lambda rate: rate[-59:], "too short: 59 months"),
         (lambda rate: rate.rename({rate.index[-1]: pd.Period("2091-12")}), "2091-12.*future"),
+        (lambda rate: rate.set_axis(rate.index + 1200), "2119-12.*future"),
     ],
 )
 def test_what_is_no_rate_is_refused_unless_any_series_will_do(sample, spoil, message):
@@ -188,3 +190,39 @@ def test_collecting_the_sample_imports_nothing_heavy():
         "print({'jax', 'scipy', 'requests', 'python_calamine'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True) == "set()\n"
+
+
+def test_the_national_rate_is_known_by_its_values_when_chosen_by_another_name(sample):
+    table = sample.monthly.loc["2010":"2019", ["UNRATE", "GS10"]]
+    source = saved(table.rename(columns={"UNRATE": "Jobless rate"}))
+    history = collect(from_sources(source, series="jobless rate"))
+    assert history.series == "UNRATE"
+    assert history.digest() == collect(from_sources(saved(table))).digest()
+
+
+def test_an_unnamed_series_does_not_displace_the_one_asked_for(sample):
+    national = sample.rate["2010":"2019"]
+    sources = saved((national + 1).rename("Kent"), "a.csv"), saved(national.rename("Value"))
+    history = collect(from_sources(*sources, series="Kent"))
+    assert history.monthly.iloc[-1].to_dict() == {"Kent": 4.6, "UNRATE": 3.6}
+
+
+def test_a_panel_gives_the_reason_for_each_column_that_it_cannot_read(sample):
+    rate = sample.rate["2010":"2019"]
+    faulty = rate.astype(object).mask(rate.index == "2010-03", "abc")
+    source = saved(pd.DataFrame({"Cook": faulty, "Kent": rate, "Lee": np.nan}))
+    members = collect_panel(from_sources(source))
+    assert members.names == ("Kent", "Cook", "Lee")
+    assert list(members.history("Kent").rate) == list(rate)
+    for name, reason in [("Cook", "line 4: 'abc' is not a number"), ("Lee", "has no value")]:
+        with pytest.raises(DataError, match=reason):
+            members.history(name)
+
+
+def test_a_day_that_has_not_come_is_refused():
+    with pytest.raises(SettingsError, match="2026-10-03 lies in the future"):
+        collect(from_sources("sample", today=date(2026, 10, 2)), as_of=date(2026, 10, 3))
+
+
+def test_a_wrong_flag_gets_two_plain_lines():
+    assert "--sorce" in refusal(unemp("data", "--sorce", "sample"))

@@ -69,6 +69,24 @@ SAME_AS_CLEAN = {
     "year and month": "Year,Month,UNRATE\n2023.0,11,3.7\n2023,Dec,3.8\n2024,1,3.9\n2024,2,4\n",
     "ALFRED by column": "observation_date,UNRATE_20240308,UNRATE_20240105\n2023-11-01,,3.7\n"
     "2023-12-01,3.8,3.5\n2024-01-01,3.9,\n2024-02-01,4.0,\n",
+    "ALFRED's dots": "observation_date,UNRATE_20240105,UNRATE_20240308\n"
+    + CLEAN.replace("\n", ",.\n"),
+    "release day first": "Release date,Reference month,UNRATE\n"
+    + "".join(f"{pd.Period(month) + 1}-05,{month},{x}\n" for month, x in WINTER.items()),
+    "Excel's 23-Nov": "date,UNRATE\n23-Nov,3.7\n23-Dec,3.8\n24-Jan,3.9\n24-Feb,4\n",
+    "marked dates": "date,UNRATE\nNov 2023,3.7\nDec 2023 r,3.8\nJan 2024*,3.9\nFeb 2024 (P),4\n",
+    "all in one column": "".join(f'"{line}"\n' for line in ["date,UNRATE", *CLEAN.split()]),
+    "spare semicolons": ("date,UNRATE\n" + CLEAN).replace("\n", ";;\n"),
+    "title in brackets": "[Table 1]\ndate,UNRATE\n" + CLEAN,
+    "citation": "date,UNRATE\n" + CLEAN + "Max,4\n1,Revised\nTaken from FRED, March 8, 2024\n",
+    "words for missing": "date,UNRATE\n" + CLEAN + "2024-03,ND\n2024-04,(NA)\n2024-05,:\n",
+    "year written once": "Year,Month,UNRATE\n2023,Nov,3.7\n,Dec,3.8\n2024,Jan,3.9\n,Feb,4\n",
+    "numbered months": "Series Id:,UNRATE\nYear,"
+    + ",".join(f"M{month:02}" for month in range(1, 14))
+    + "\n2023,,,,,,,,,,,3.7,3.8,3.6\n2024,3.9,4\n",
+    "BLS flat file": "series_id \tyear\tperiod\t value\tfootnote_codes\n"
+    + "".join(f"LNS14000000 \t{m[:4]}\tM{m[5:]}\t {x}\t\n" for m, x in WINTER.items())
+    + "LNU04000000A \t2023\tA01\t 3.6\t\nLNU04000000Q \t2023\tQ05\t 3.6\tP\n",
     "ALFRED by row": "period_start_date,UNRATE,realtime_start_date,realtime_end_date\n"
     + CLEAN.replace("\n", ",2024-03-08,\n")
     + "2023-12-01,3.5,2024-01-05,2024-03-07\n",
@@ -150,6 +168,9 @@ REFUSED = {
     "UNRATE is quarterly": HEAD + "2023-07-01,3.7\n2023-10-01,3.8\n2024-01-01,3.9\n",
     "is quarterly": HEAD + "2023Q3,3.7\n2023Q4,3.8\n2024Q1,3.9\n",
     "is annual": "Year,UNRATE\n2021,5.3\n2022,3.6\n2023,3.6\n",
+    "every 2 months": HEAD + "2023-09-01,3.7\n2023-11-01,3.8\n2024-01-01,3.9\n",
+    "dated both 2024-01-01 and '2023-01'": "date,X,date,UNRATE\n2024-01,1,2023-01,3.4\n",
+    "line 6: it is not UTF-8": (HEAD + CLEAN + "2024-03-01,\u2013\n").encode("cp1252"),
     "is daily": HEAD + "".join(f"2024-01-0{day},3.7\n" for day in range(1, 9)),
     "two different values for 2023-12: 3.8 and 3.5": HEAD + CLEAN + "2023-12-01,3.5\n",
     "line 6: '<<<<<<< HEAD'": HEAD + CLEAN + "<<<<<<< HEAD\n2024-03-01,4.1\n",
@@ -188,7 +209,7 @@ def test_a_workbook_with_a_readme_and_two_frequencies():
             README=[["Created", date(2024, 3, 8), 2]],
             Monthly=[[], ["observation_date", "UNRATE"], *monthly],
             Weekly=[["observation_date", "ICSA"], [date(2024, 1, 6), 1], [date(2024, 1, 13), 2]],
-            Notes=[["Check with the budget office"]],
+            Notes=[["Check with the budget office"], ["Sent 2024-03-08 as draft 2"]],
         )
     )
     assert values(table) == {"UNRATE": WINTER}
@@ -231,7 +252,47 @@ def test_packed_files():
     with zipfile.ZipFile("fredgraph.zip", "w") as archive:
         archive.writestr("README.txt", "FRED Graph Observations")
         archive.writestr("monthly.csv", HEAD + CLEAN)
-    assert values(read_path(Path("fredgraph.zip"))) == {"UNRATE": WINTER}
+        archive.writestr("CAUR_1.txt", "date\tCAUR_20240308\n" + CLEAN.replace(",", "\t"))
+    assert values(read_path(Path("fredgraph.zip"))) == {"UNRATE": WINTER, "CAUR": WINTER}
+
+
+def test_bls_tables_under_one_another():
+    table = "Year,Jan,Feb,Nov,Dec\n2023,,,3.7,3.8\n2024,3.9,4.0\n\n"
+    text = f"Series Id:,LNS14000000\n{table}Series Id:,LNU04000000\nNot adjusted\n{table}"
+    assert values(read(text)) == {"UNRATE": WINTER, "UNRATENSA": WINTER}
+
+
+def test_sheets_headed_alike_are_not_spliced_into_one_series():
+    rows = [list(row) for row in WINTER.items()]
+    head = ["date", "Rate"]
+    table = read_path(workbook(Ohio=[head, *rows[:2]], Kent=[head, *rows[2:]]), "Kent")
+    assert values(table) == {"Ohio": dict(rows[:2]), "Kent": dict(rows[2:])}
+
+
+def test_a_sheet_of_annual_means_is_left_out():
+    table = read_path(
+        workbook(
+            Data=[["date,UNRATE"], *([line] for line in CLEAN.split())],
+            Means=[["Year", "UNRATE"], [2022, 3.6], [2023, 3.6], [2024, 3.95]],
+        )
+    )
+    assert values(table) == {"UNRATE": WINTER}
+    assert table.notes == ("In book.xlsx, a table of UNRATE that is not monthly is left out.",)
+
+
+def test_an_unreadable_series_stops_only_a_command_that_may_need_it():
+    text = "date,Kent,Cook,Lee\n" + CLEAN.replace("\n", ",5,\n").replace("3.9,5", "3.9,abc")
+    table = read(text, series="kent")
+    assert values(table) == {"Kent": WINTER}
+    assert list(table.left_out) == ["Cook", "Lee"]
+    assert "line 4: 'abc'" in table.notes[0]
+    assert table.notes[1] == "In rates.csv, Lee has no value, so it is left out."
+    assert read_path(Path("rates.csv"), panel=True).left_out == table.left_out
+    for changed, series in [(text, None), (text, "cook"), (text.replace("Cook", "GS10"), "Kent")]:
+        with pytest.raises(DataError, match="line 4: 'abc'"):
+            read(changed, series=series)
+    with pytest.raises(DataError, match="Lee has no value"):
+        read(text, series="Lee")
 
 
 def test_a_long_file_of_several_series():
@@ -242,7 +303,10 @@ def test_a_long_file_of_several_series():
 def test_an_unnamed_series_is_the_national_rate_only_if_its_values_are(sample):
     national = sample.rate["2010":"2019"].rename("Value")
     assert read(national.to_csv()).names == ["UNRATE"]
-    assert read(national.rename("US unemployment").to_csv()).names == ["UNRATE"]
+    for heading in ("US unemployment", "United States", "UR", "0"):
+        assert read(national.rename(heading).to_csv()).names == ["UNRATE"]
+    assert read((national + 0.2).rename("UR").to_csv()).names == ["UR"]
+    assert read((national + 0.2).to_csv(), "CAUR (1).csv").names == ["CAUR"]
     assert read((national + 0.2).to_csv()).names == ["Value"]
     assert read((national + 0.2).to_csv(), series="CAUR").names == ["CAUR"]
 
@@ -265,6 +329,7 @@ def test_a_folder_joins_its_files_and_refuses_a_disagreement():
     (folder / "a.csv").write_text(HEAD + CLEAN)
     (folder / "Kent.CSV").write_text("date,value\n" + CLEAN)
     (folder / "README.txt").write_text("Saved by hand")
+    (folder / "notes.txt").write_text("Ask the budget office")
     assert values(read_path(folder)) == {"Kent": WINTER, "UNRATE": WINTER}
     (folder / "b.csv").write_text(HEAD + "2024-02-01,3.9\n")
     with pytest.raises(DataError, match="two different values for 2024-02"):

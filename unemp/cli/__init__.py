@@ -10,7 +10,6 @@ from unemp.errors import UnempError
 
 app = typer.Typer(
     help="Nowcasts and alerts for the US labour market.",
-    no_args_is_help=True,
     add_completion=False,
     pretty_exceptions_enable=False,  # a pretty traceback shows local variables, secrets included
     rich_markup_mode=None,
@@ -24,6 +23,9 @@ def main() -> None:
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
     try:
-        app()
+        sys.exit(app(sys.argv[1:] or ["--help"], prog_name="unemp", standalone_mode=False))
+    except typer.TyperException as error:  # Typer's own report of a wrong flag takes four lines
+        print(f"unemp: {error.format_message()}\nAdd --help to see the options.", file=sys.stderr)
+        sys.exit(error.exit_code)
     except UnempError as error:
         sys.exit(f"unemp: {error}")

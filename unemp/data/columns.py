@@ -9,16 +9,20 @@ import numpy as np
 from numpy.typing import NDArray
 
 from unemp.data.catalogue import fred_id, is_known
-from unemp.data.dates import CellError, quoted, read_dates
-from unemp.data.layouts import Grid, key
+from unemp.data.dates import CellError, is_date, quoted, read_dates
+from unemp.data.layouts import Grid, is_release_day, key
 from unemp.data.numbers import decimal_mark, is_missing, is_number, read_numbers
 from unemp.data.publication import Days
 from unemp.data.sheets import Row
 
 UNNAMED = "Value"
-_ID = re.compile(r"series( ?id| name)?|id|symbol|variable|state|area( name)?|region|county")
-_VALUE = re.compile(r"(obs |observation )?value|(unemployment )?rate( percent)?|percent")
-_NOT_DATA = re.compile(r"year|month|day|quarter|period( ?name)?|label|footnote.*|realtime.*|latest")
+_ID = re.compile(
+    r"series( ?id| name)?|id|symbol|variable|(state|area|region|county|country)( name)?|location"
+)
+_VALUE = re.compile(r"(obs |observation )?value|(unemployment )?rate( percent)?|percent|0")
+_NOT_DATA = re.compile(
+    r"year|month|day|quarter|period( ?name)?|label|footnote.*|realtime.*|latest|(.* )?fips( code)?"
+)
 _INDEX = re.compile(r"|unnamed \d|index|x|row")
 _VINTAGE = re.compile(r"(\w+)_((?:19|20)\d{6})")
 
@@ -30,6 +34,7 @@ class Dated:
     name: str
     days: Days
     values: NDArray[np.float64]
+    fault: str | None = None  # why its cells cannot be read, in which case it has no values
 
 
 def is_generic(name: str) -> bool:
@@ -61,12 +66,17 @@ def _series(grid: Grid) -> tuple[list[Dated], list[str]]:
         for at in range(1, len(keys))
         if at != ids
         and not _NOT_DATA.fullmatch(keys[at])
-        and not all(map(is_missing, columns[at]))
+        and (keys[at] or not all(map(is_missing, columns[at])))
         and not (_INDEX.fullmatch(keys[at]) and len(keys) > 2 and _counts_rows(columns[at]))
     ]
     if ids or "period" in keys:  # beside the value, BLS puts its changes
         places = [at for at in places if keys[at] in ("value", "observation value")] or places
+    empty = [at for at in places if all(map(is_missing, columns[at]))]
+    places = sorted(set(places) - set(empty))
     text = [at for at in places if _is_text(columns[at]) and not is_known(grid.header[at])]
+    for at in text:
+        if at < places[-1] and not is_release_day(grid.header[at]):
+            _require_same_months(days, columns[at])
     places = [at for at in places if at not in text] or places
     notes = [
         f"The column {quoted(grid.header[at])} of {grid.sheet.name} holds text and is left out."
@@ -77,13 +87,38 @@ def _series(grid: Grid) -> tuple[list[Dated], list[str]]:
     marks = {at: decimal_mark(columns[at]) for at in places}
     shared = set(marks.values()) - {None} or {None if grid.sheet.separator == ";" else "."}
     usual = shared.pop() if len(shared) == 1 else None
-    series = []
     for at in places:
         if not grid.header[at] and (len(places) > 1 or any(grid.header[1:])):
             raise _headless(columns[at])
-        values = read_numbers(columns[at], marks[at] or usual)
-        series.append(Dated(_name(grid, grid.header[at]), days, values))
-    return (list(_by_id(series, columns[ids])) if ids else series), notes
+
+    def read(name: str, at: int, rows: Sequence[int]) -> Dated:
+        own = days[np.asarray(rows)]
+        cells = columns[at] if len(rows) == len(days) else [columns[at][row] for row in rows]
+        try:
+            return Dated(name, own, read_numbers(cells, marks.get(at) or usual))
+        except CellError as error:
+            fault = grid.sheet.fault(grid.rows[rows[error.position]], str(error))
+            return Dated(name, own, np.full(len(own), np.nan), str(fault))
+
+    names = {at: _name(grid, grid.header[at]) for at in sorted(places if ids else places + empty)}
+    if ids:
+        return [read(*own) for own in _by_id(names, columns[ids])], notes
+    every_row = list(range(len(days)))
+    return [read(name, at, every_row) for at, name in names.items()], notes
+
+
+def _require_same_months(days: Days, cells: Sequence[str]) -> None:
+    """Tables pasted side by side each have their own dates, and only the first's are read."""
+    dated = [at for at, cell in enumerate(cells) if is_date(cell)]
+    if 2 * len(dated) <= sum(map(bool, cells)):
+        return
+    months = read_dates([cells[at] for at in dated]).astype("M8[M]")
+    for at in np.array(dated)[months != days[dated].astype("M8[M]")]:
+        raise CellError(
+            at,
+            f"the row is dated both {days[at]} and {quoted(cells[at])}. "
+            "Keep one column of dates, or give each table a sheet or file of its own.",
+        )
 
 
 def _headless(cells: Sequence[str]) -> CellError:
@@ -121,20 +156,19 @@ def _name(grid: Grid, heading: str) -> str:
     return fred_id(plain if is_known(plain) else heading)
 
 
-def _by_id(series: list[Dated], ids: Sequence[str]) -> Iterator[Dated]:
-    """The long layout, in which a column says whose value each row holds."""
+def _by_id(headings: dict[int, str], ids: Sequence[str]) -> Iterator[tuple[str, int, list[int]]]:
+    """Each series' name, column and rows, where a column says whose value each row holds."""
     rows = defaultdict(list)
     for position, name in enumerate(ids):
         if not name:
             raise CellError(position, "the series is not named. Fill in its name.")
         rows[fred_id(name)].append(position)
     for name, own in rows.items():
-        for column in series:
-            if len(rows) == 1 and (is_known(column.name) or len(series) > 1):
-                label = column.name
+        for at, heading in headings.items():
+            if len(rows) == 1 and (is_known(heading) or len(headings) > 1):
+                yield heading, at, own
             else:
-                label = name if len(series) == 1 else f"{name} {column.name}"
-            yield Dated(label, column.days[own], column.values[own])
+                yield (name if len(headings) == 1 else f"{name} {heading}"), at, own
 
 
 def _latest_vintage(grid: Grid) -> tuple[Grid, list[str]]:
@@ -154,7 +188,10 @@ def _latest_vintage(grid: Grid) -> tuple[Grid, list[str]]:
             Row(
                 number,
                 [cells[at] for at in others]
-                + [next(filter(None, (cells[at] for at in x)), "") for x in own.values()],
+                + [
+                    next((cells[at] for at in x if not is_missing(cells[at])), "")
+                    for x in own.values()
+                ],
             )
             for number, cells in grid.rows
         ]

@@ -27,6 +27,7 @@ _TIME = re.compile(
     r"[t ]+(\d\d?:\d\d(:[\d.]+)?( ?[ap]m)?|(0\d:\d\d|12:00|23:59)(:[\d.]+)? ?(z|utc|[-+][\d:]+))$"
 )
 _WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*,? ")
+_FOOTNOTE = re.compile(r"(?<=\d) ?(\(\w\)|\[\w\]|[*†‡]+|[pr])$")
 _PARTS = {
     "Y": r"(?P<year>[12]\d{3})",
     "y": r"'?(?P<year>[12]\d{3}|\d\d)",
@@ -47,6 +48,7 @@ _EITHER_ORDER = _form("M_D_y")
 _FORMS = [
     *map(_form, ["Y_M_D", "Y[-/ :]M", "Y~mM", "Y~N", "Y_N_D", "N_D_y", "D~N~y", "N~y", "M[-/]Y"]),
     *map(_form, ["Y~Q", "Q~Y"]),
+    re.compile(rf"(?P<year>\d\d?)-{_PARTS['N']}"),  # Excel saves Jan-01 again as 1-Jan
     _EITHER_ORDER,
 ]
 # These are numbers too, so they count as dates only in a column that should hold dates.
@@ -73,7 +75,7 @@ def _match(cell: str, bare: bool) -> re.Match[str] | None:
     if len(cell) > 50:
         return None
     text = _TIME.sub("", " ".join(unicodedata.normalize("NFKC", cell).lower().split()))
-    text = _WEEKDAY.sub("", text)
+    text = _FOOTNOTE.sub("", _WEEKDAY.sub("", text))
     forms = _FORMS + _BARE_FORMS if bare else _FORMS
     return next(filter(None, (form.fullmatch(text) for form in forms)), None)
 

@@ -29,8 +29,9 @@ def on_calendar(name: str, days: Days, values: NDArray[np.float64]) -> Column:
         kind = "daily" if usual < 5 else "dated several times a month, but not every 7 days"
         raise FrequencyError(f"{name} is {kind}")
     months, values = _once_each(name, days.astype("M8[M]"), values)
-    spacing = _usual(np.diff(months).astype(int)) if len(months) > 2 else 1
-    if spacing > 2:
+    gaps = np.diff(months).astype(int)
+    spacing = _usual(gaps) if len(months) > 2 else 1
+    if spacing > 2 or (spacing == 2 and gaps.min() == 2):
         kind = _SPACINGS.get(spacing, f"given every {spacing} months")
         raise FrequencyError(f"{name} is {kind}")
     return pd.Series(values, pd.PeriodIndex.from_ordinals(months.astype(int), freq="M"))

@@ -43,7 +43,10 @@ class History:
         if not isinstance(months, pd.PeriodIndex) or (np.diff(months.asi8) != 1).any():
             raise ValueError("`monthly` needs one row for each calendar month, in order")
         if not self.has(self.series):
-            raise DataError(f"The data hold no value of {self.series} for the months asked for.")
+            raise DataError(
+                f"The data hold no value of {self.series} for the months asked for. "
+                "Give a later --through or --as-of, or another --source."
+            )
 
     def has(self, name: str) -> bool:
         return name in self.monthly and bool(self.monthly[name].notna().any())

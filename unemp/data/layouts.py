@@ -2,7 +2,7 @@
 
 import re
 from dataclasses import dataclass, replace
-from itertools import zip_longest
+from itertools import pairwise, zip_longest
 
 from unemp.data.catalogue import is_known
 from unemp.data.dates import MONTHS, is_date, quoted
@@ -11,11 +11,15 @@ from unemp.data.sheets import MOST_CELLS, Row, Sheet, too_large
 
 MOST_TITLE_ROWS = 200
 _DATE_HEADER = re.compile(
-    r"(.* |sas|obs)?date|month|period|time( period)?|week( end.*)?|year( month)?"
+    r"(.* |sas|obs)?date|(reference )?(month|period)|time( period)?|week( end.*)?|year( month)?"
 )
-# Rows of numbers that are no month's. FRED-MD has one of codes, headed "Transform".
+# The day on which a figure came out is not the month that it is for.
+_RELEASE_HEADER = re.compile(r"realtime|releas|publi|vintage|updat|retriev|download|as of")
+# Rows of numbers that are no month's. FRED-MD has one of codes, headed "Transform", and BLS
+# numbers its annual and half-year means M13, A01, Q05 and S01 to S03.
 _SUMMARY = re.compile(
-    r"(grand )?(total|sum|average|avg|mean)s?|annual.*|.* (m13|13|annual.*)|transform"
+    r"(grand )?(total|sum|average|avg|mean|median|m(in|ax)(imum)?|count)s?|annual.*|transform|m13"
+    r"|.* (m13|13|a01|q05|s0[1-3]|annual.*)"
 )
 _UNITS = re.compile(r"|(in )?(percent|pct|thousands|units?|number|text).*")
 
@@ -35,6 +39,13 @@ def key(cell: str) -> str:
     return " ".join(re.findall(r"[^\W_]+", cell.lower()))
 
 
+def blocks(sheet: Sheet) -> list[Sheet]:
+    """BLS puts several series' tables under one another, each after a line "Series Id:"."""
+    starts = [at for at, row in enumerate(sheet.rows) if row.cells[0].startswith("Series Id:")]
+    edges = [0, *starts[1:], len(sheet.rows)]
+    return [replace(sheet, rows=sheet.rows[start:end]) for start, end in pairwise(edges)]
+
+
 def find_grid(sheet: Sheet) -> Grid | None:
     """The sheet's table, or None if it has none, as a README has not."""
     rows = sheet.rows
@@ -42,11 +53,11 @@ def find_grid(sheet: Sheet) -> Grid | None:
         raise too_large(sheet.name, f"{MOST_CELLS:,} cells")
     for at, row in enumerate(rows[:MOST_TITLE_ROWS]):
         keys = [key(cell) for cell in row.cells]
-        if sum(name in MONTHS for name in keys) >= 3:
+        if sum(name in MONTHS for name in _with_month_names(keys)) >= 3:
             return _year_by_month(_grid(sheet, at, keys.index("year") if "year" in keys else 0))
         has_date = any(name.endswith("date") for name in keys)
         if "year" in keys and {"period", "month"} & set(keys) and not has_date:
-            return _year_and_month(_grid(sheet, at, keys.index("year")))
+            return _year_and_month(_grid(_with_every_year(sheet, at, keys), at, keys.index("year")))
         column = _date_column(rows[:at], row)
         if column is not None:
             return _grid(sheet, _header_above(sheet, at, column), column)
@@ -57,11 +68,32 @@ def find_grid(sheet: Sheet) -> Grid | None:
     return None
 
 
+def _with_month_names(keys: list[str]) -> list[str]:
+    """Beside a column of years, the headings 1 to 12, or M01 to M12, are months."""
+    numbers = [name.lstrip("m0") for name in keys]
+    names = {str(number): name for name, number in MONTHS.items()}
+    if "year" not in keys or not names.keys() <= set(numbers) or len(keys) > 20:
+        return keys
+    return [names.get(number, name) for number, name in zip(numbers, keys, strict=True)]
+
+
+def _with_every_year(sheet: Sheet, header_at: int, keys: list[str]) -> Sheet:
+    """People write the year beside its first month only."""
+    year_at, month_at = keys.index("year"), keys.index("period" if "period" in keys else "month")
+    rows, year = list(sheet.rows), ""
+    for at, row in enumerate(rows[header_at + 1 :], header_at + 1):
+        year = row.cell(year_at) or year
+        if row.cell(month_at) and not row.cell(year_at):
+            rows[at] = Row(row.number, [*row.cells[:year_at], year, *row.cells[year_at + 1 :]])
+    return replace(sheet, rows=rows)
+
+
 def _date_column(above: list[Row], row: Row) -> int | None:
     """Where `row` has its date, if it is one of dated values."""
     cells = row.cells[:50] + row.cells[50:][-1:]
     columns = [*range(len(cells) - 1), len(row.cells) - 1]
     dated = [at for at in columns if is_date(row.cells[at])]
+    dated.sort(key=lambda at: any(is_release_day(x.cell(at)) for x in above[-1:]))
     headed = [at for at in columns if any(_heads_dates(x.cell(at)) for x in above[-3:])]
     bare = [at for at in headed or [0] if is_date(row.cells[at], bare=True)]
     for column in [at for at in dated if at in headed] + dated + bare:
@@ -71,7 +103,11 @@ def _date_column(above: list[Row], row: Row) -> int | None:
 
 
 def _heads_dates(cell: str) -> bool:
-    return bool(_DATE_HEADER.fullmatch(key(cell))) and not key(cell).startswith("realtime")
+    return bool(_DATE_HEADER.fullmatch(key(cell))) and not is_release_day(cell)
+
+
+def is_release_day(heading: str) -> bool:
+    return bool(_RELEASE_HEADER.search(key(heading)))
 
 
 def _header_above(sheet: Sheet, first: int, column: int) -> int:
@@ -88,13 +124,14 @@ def _header_above(sheet: Sheet, first: int, column: int) -> int:
         codes = len(set(names)) > 1 and all(re.fullmatch(r"\d{4,}", name) for name in names)
         words = not any(map(is_date, names)) and not all(map(is_number, names))
         return (
-            words or (codes and not rows[at].cell(column)),
+            words or ((codes or names == ["0"]) and not rows[at].cell(column)),
             _heads_dates(rows[at].cell(column)),
             any(map(is_known, names)),
             not all(_UNITS.fullmatch(key(name)) for name in names),
         )
 
-    # Nearest first, to win a tie. Series may have numbers for names, as counties do.
+    # Nearest first, to win a tie. Series may have numbers for names, as counties do,
+    # and pandas heads a series without a name 0.
     best = max(range(first - 1, max(first - 4, -1), -1), key=likelihood, default=-1)
     return best if best >= 0 and any(likelihood(best)[:2]) else -1
 
@@ -112,7 +149,7 @@ def _grid(sheet: Sheet, header_at: int, column: int) -> Grid:
         if dated[at]:
             rows.append(row)
         elif not _SUMMARY.fullmatch(key(label or next(filter(None, row.cells)))) and (
-            first < at < last or _holds_data(row)
+            first < at < last or _holds_data(row, column)
         ):
             raise sheet.fault(
                 row,
@@ -128,13 +165,16 @@ def _grid(sheet: Sheet, header_at: int, column: int) -> Grid:
     return Grid(sheet, sheet.rows[: max(header_at, 0)], arranged(header), rows)
 
 
-def _holds_data(row: Row) -> bool:
+def _holds_data(row: Row, column: int) -> bool:
     """As a footnote or a row of units does not. A row with the wrong separator does."""
     filled = [cell for cell in row.cells if not is_missing(cell)]
     if len(filled) == 1:
         return is_number(filled[0]) or is_date(re.split(r"[,;|\s]", filled[0])[0])
-    # A comma in a footnote's sentence may set a year apart.
-    return any(is_number(cell) and not re.fullmatch(r"\d{4}\.", cell) for cell in filled)
+    label = row.cell(column)
+    numbers = [cell for cell in filled if is_number(cell) and (cell != label or len(cell) > 2)]
+    if len(label.split()) > 2:  # a comma in a footnote's sentence may set a year apart
+        numbers = [cell for cell in numbers if not re.fullmatch(r"\d{4}", cell)]
+    return any(not re.fullmatch(r"\d{4}\.", cell) for cell in numbers)
 
 
 def _turned(sheet: Sheet, header_at: int) -> Sheet:
@@ -148,7 +188,7 @@ def _turned(sheet: Sheet, header_at: int) -> Sheet:
 
 def _year_by_month(grid: Grid) -> Grid:
     """A row for each year and a column for each month. Annual and half-year means are dropped."""
-    keys = [key(name) for name in grid.header]
+    keys = _with_month_names([key(name) for name in grid.header])
     rest = [at for at, name in enumerate(keys) if at and name not in MONTHS]
     for at in rest:
         is_mean = re.fullmatch(r"half ?[12]|ann.*|year.*|q[1-4]", keys[at])

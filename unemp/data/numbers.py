@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from unemp.data.dates import CellError, quoted
 
 _DASHES = str.maketrans("\u2212\u2013\u2014", "---")
-_MISSING = {"", ".", "..", "...", "-", "--", "na", "n/a", "n.a.", "#n/a", "nan", "null", "none"}
+_MISSING = re.compile(r"[-.:]*|\(?(n\.?[ad]\.?|#?n/a( n/a)?|nan|null|none|missing)\)?|\(x\)")
 # (P), [1], a star, a dagger, a raised digit, or a letter for preliminary, revised and the like
 _FOOTNOTE = re.compile(
     r"(?<=[-\d%])\s*(\(\w{1,2}(,\w{1,2})*\)|\[\w{1,2}\]|[*†‡¹²³⁰⁴-⁹]+|[prc]\b| e\b)"
@@ -45,7 +45,7 @@ def is_number(cell: str) -> bool:
 
 
 def is_missing(cell: str) -> bool:
-    return _bare(cell) in _MISSING
+    return bool(_MISSING.fullmatch(_bare(cell)))
 
 
 def decimal_mark(cells: Iterable[str]) -> str | None:
@@ -70,7 +70,7 @@ def read_numbers(cells: Sequence[str], mark: str | None) -> NDArray[np.float64]:
 
 def _number(position: int, cell: str, mark: str | None) -> float:
     text = _bare(cell)
-    if text in _MISSING:
+    if _MISSING.fullmatch(text):
         return np.nan
     marks = _marks(text)
     if not marks:

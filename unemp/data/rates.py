@@ -1,10 +1,13 @@
 """What a series must be like before it is modelled as a rate."""
 
+import pandas as pd
+
 from unemp.data.history import History
 from unemp.data.table import Column
 from unemp.errors import DataError
 
 FEWEST_MONTHS = 60
+MONTHS_AHEAD = 12  # of the clock, which may be wrong
 
 
 def require_percent(name: str, column: Column) -> None:
@@ -34,10 +37,12 @@ def require_rate(history: History) -> None:
     """Refuse a History whose series is no rate in percent, or too short to fit."""
     require_percent(history.series, history.rate)
     months = history.rate.dropna().index
-    if len(months) > 1 and months[-1].year > history.as_of.year and (months[-1] - months[-2]).n > 3:
+    ahead = (months[-1] - pd.Period(history.as_of, "M")).n
+    after_a_jump = len(months) > 1 and (months[-1] - months[-2]).n > 3
+    if ahead > (0 if after_a_jump else MONTHS_AHEAD):
         raise DataError(
-            f"{history.series} jumps from {months[-2]} to {months[-1]}, which lies in the future. "
-            "Correct that date."
+            f"{history.series} runs to {months[-1]}, which lies in the future. Correct the dates "
+            "(a spreadsheet may turn 1948 into 2048), or cut projections off with --through."
         )
     count = len(months)
     if count < FEWEST_MONTHS:

@@ -4,10 +4,11 @@ import csv
 import gzip
 import io
 import json
+import re
 import zipfile
 import zlib
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -20,6 +21,7 @@ MOST_UNPACKED_BYTES = 8 * MOST_BYTES  # of a workbook, whose XML is wordy
 MOST_CELLS = 10_000_000
 MOST_ROWS = 2_000_000
 SEPARATORS = "\t;|, "  # where two fit equally well, the earlier is the likelier
+NOT_UTF8 = 'is not UTF-8 text. Save the file as "CSV UTF-8" or as a workbook.'
 
 
 class Row(NamedTuple):
@@ -28,6 +30,10 @@ class Row(NamedTuple):
 
     def cell(self, column: int) -> str:
         return self.cells[column] if column < len(self.cells) else ""
+
+    @property
+    def garbled(self) -> bool:
+        return any("\N{REPLACEMENT CHARACTER}" in cell for cell in self.cells)
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,6 +44,8 @@ class Sheet:
     separator: str | None = None
 
     def fault(self, row: Row, what: str) -> DataError:
+        if row.garbled:
+            what = f"it {NOT_UTF8}"
         return DataError(f"{self.name}, {self.unit} {row.number}: {what}")
 
 
@@ -62,10 +70,24 @@ def _sheets(name: str, content: bytes, *, packed: bool = False) -> list[Sheet]:
     if not start:
         raise DataError(f"{name} is empty. Download or save it again.")
     if "\0" in text:
-        raise DataError(f'{name} is not UTF-8 text. Save it as "CSV UTF-8" or as a workbook.')
+        raise DataError(f"{name} {NOT_UTF8}")
     if start.startswith(("<!doctype", "<html", "<?xml")):
         raise DataError(f"{name} is a web page or XML, not a table. Download the data as CSV.")
-    return [_json(name, text) if start[0] in "{[" else _delimited(name, text)]
+    if re.match(r"\{|\[\s*([][{]|$)", start):
+        return [_json(name, text)]
+    return [_split_again(_delimited(name, text))]
+
+
+def _split_again(sheet: Sheet) -> Sheet:
+    """A spreadsheet that expects another separator puts each whole line into its first column."""
+    if any(any(row.cells[1:]) for row in sheet.rows):
+        return sheet
+    lines = {row.number: " ".join(row.cells[0].splitlines()) for row in sheet.rows}
+    opening = [line[:2000] for line in islice(lines.values(), 250)]
+    if all(2 * _dated_lines(opening, separator) <= len(opening) for separator in ",;\t"):
+        return sheet  # prose
+    text = "\n".join(lines.get(number + 1, "") for number in range(max(lines, default=0)))
+    return replace(_delimited(sheet.name, text), unit=sheet.unit)
 
 
 def too_large(name: str, limit: str) -> DataError:
@@ -87,6 +109,8 @@ def _delimited(name: str, text: str) -> Sheet:
         raise too_large(name, f"{MOST_CELLS:,} cells")
     if separator == " ":
         lines = [line.strip() for line in lines]
+    elif separator == ",":  # saved again by a spreadsheet that expects semicolons
+        lines = [line.rstrip(";\n") + "\n" for line in lines]
     reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
     numbered, line = [], 1
     try:
@@ -111,10 +135,10 @@ def _dated_lines(lines: list[str], separator: str) -> int:
 
 
 def _zipped(name: str, content: bytes) -> list[Sheet]:
-    """A workbook, or the CSV files that FRED and ALFRED pack with a README."""
+    """A workbook, or the tables that FRED and ALFRED pack with a README."""
     with zipfile.ZipFile(io.BytesIO(content)) as archive:
         members = [x for x in archive.infolist() if not x.filename.startswith("__MACOSX")]
-        tables = [member for member in members if member.filename.lower().endswith(".csv")]
+        tables = [member for member in members if _is_table(member.filename.lower())]
         limit = MOST_BYTES if tables else MOST_UNPACKED_BYTES
         if sum(member.file_size for member in members) > limit:
             raise too_large(name, f"{limit // 10**6} MB unpacked")
@@ -127,6 +151,10 @@ def _zipped(name: str, content: bytes) -> list[Sheet]:
     return [sheet for x, packed in contents.items() for sheet in _sheets(x, packed, packed=True)]
 
 
+def _is_table(filename: str) -> bool:
+    return filename.endswith((".csv", ".txt")) and "readme" not in filename
+
+
 def _workbook(name: str, content: bytes) -> list[Sheet]:
     from unemp.data.workbook import worksheets  # only workbooks pay for importing calamine
 
@@ -137,7 +165,7 @@ def _workbook(name: str, content: bytes) -> list[Sheet]:
             raise too_large(name, f"{MOST_CELLS:,} cells")
         grid = sheet.to_python(skip_empty_area=False)
         rows = _rows(enumerate(([_text(cell) for cell in row] for row in grid), 1))
-        sheets.append(Sheet(f"{name}, sheet {sheet.name}", rows, unit="row"))
+        sheets.append(_split_again(Sheet(f"{name}, sheet {sheet.name}", rows, unit="row")))
     return sheets
 
 

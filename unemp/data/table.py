@@ -27,6 +27,8 @@ class Table:
     notes: tuple[str, ...] = ()
     notices: tuple[str, ...] = ()
     unavailable: tuple[str, ...] = ()
+    left_out: Mapping[str, str] = field(default_factory=dict)  # a file's unusable series, and why
+    renamed: Mapping[str, str] = field(default_factory=dict)  # from a heading to its series' id
     sample: bool = False
     series: str | None = None  # the series that a stored run forecast
     as_of: date | None = None  # the day that a stored run's values were known
@@ -97,6 +99,10 @@ def merge(tables: Iterable[Table]) -> Table:
         unavailable=tuple(
             name for name in _once(table.unavailable for table in tables) if name not in monthly
         ),
+        left_out={
+            name: why for x in tables for name, why in x.left_out.items() if name not in monthly
+        },
+        renamed={heading: name for table in tables for heading, name in table.renamed.items()},
         sample=any(table.sample for table in tables),
         series=next((table.series for table in reversed(tables) if table.series), None),
         as_of=max(days) if days and len(days) == len(tables) else None,

@@ -55,6 +55,8 @@ def collect(
     outcomes must.
     """
     day = as_of or settings.today
+    if day > settings.today:
+        raise SettingsError(f"--as-of {day} lies in the future. Give {settings.today} or earlier.")
     needed_through = min(day, parse_month(through).end_time.date()) if through else day
     table = read_sources(settings, only=only, whole_through=needed_through if rate else None)
     series = choose_series(table, settings.series)
@@ -102,20 +104,29 @@ def history_of(
 
 
 def read_sources(
-    settings: Settings, *, only: Sequence[str] | None = None, whole_through: date | None = None
+    settings: Settings,
+    *,
+    only: Sequence[str] | None = None,
+    whole_through: date | None = None,
+    panel: bool = False,
 ) -> Table:
-    """Every series of every source, with none chosen."""
+    """Every series of every source, with none chosen. A `panel` goes on past unreadable ones."""
     if not settings.source or not all(settings.source):
         raise SettingsError("A source is empty. Give --source fred, bls, sample or a file.")
     wanted = fred_id(settings.series) if settings.series else None
-    tables = {
-        source: read_sample() if source == "sample" else read_path(Path(source), wanted)
-        for source in settings.source
-        if source not in SERVICES
-    }
+    files = [source for source in settings.source if source not in (*SERVICES, "sample")]
+    tables = {source: read_path(Path(source), wanted, panel=panel) for source in files}
+    # A column headed "Value" takes the wanted name only where no file's column bears it.
+    guessed = [source for source in files if wanted in tables[source].renamed.values()]
+    if any(wanted in tables[source].names for source in files if source not in guessed):
+        tables |= {source: read_path(Path(source), panel=panel) for source in guessed}
+    if "sample" in settings.source:
+        tables["sample"] = read_sample()
     name = wanted or NATIONAL_RATE
     # A file's own series need not exist at FRED, which then adds only the leading series.
-    own = name not in DEFAULT_PULL and any(name in table.names for table in tables.values())
+    own = name not in DEFAULT_PULL and any(
+        name.casefold() in map(str.casefold, (*x.names, *x.renamed)) for x in tables.values()
+    )
     for source in settings.source:
         if source in SERVICES:
             optional = tuple(DEFAULT_PULL if only is None else only)
@@ -220,9 +231,11 @@ def choose_series(table: Table, wanted: str | None) -> str:
         raise DataError(f"There is no whole month of data in {where}. Add a monthly source.")
     if wanted:
         matches = [name for name in names if name.casefold() == fred_id(wanted).casefold()]
+        matches += [y for x, y in table.renamed.items() if x.casefold() == wanted.casefold()]
         if not matches:
             raise DataError(
-                f"There is no series {wanted} in {where}. Give --series one of {listed(names)}."
+                f"There is no series {wanted} in {where}, only {listed(names)}. "
+                "Check --series, or add a --source that has it."
             )
         return wanted if wanted in matches else matches[0]
     for default in (table.series, NATIONAL_RATE):

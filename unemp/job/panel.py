@@ -24,14 +24,17 @@ def collect_panel(
     files = tuple(source for source in settings.source if source not in (*SERVICES, "sample"))
     downloads = () if files else tuple(map(fred_id, wanted)) or tuple(STATES)
     day = min(settings.today, last_month.end_time.date()) if last_month else settings.today
-    table = read_sources(settings, only=(*downloads, *headline.INPUTS), whole_through=day)
+    table = read_sources(
+        settings, only=(*downloads, *headline.INPUTS), whole_through=day, panel=True
+    )
 
     if wanted:
         names = [_spelt(table, name) for name in wanted]
     elif files == settings.source:
-        names = list(table.monthly.columns)
+        names = [*table.monthly.columns, *table.left_out]
     elif files:
-        names = list(read_sources(settings.model_copy(update={"source": files})).monthly.columns)
+        own = read_sources(settings.model_copy(update={"source": files}), panel=True)
+        names = [*own.monthly.columns, *own.left_out]
     elif set(settings.source) & set(SERVICES):
         names = list(STATES)
     else:
@@ -43,8 +46,9 @@ def collect_panel(
         raise DataError(f"There is no monthly value of any series of the panel. {causes}")
     latest = str(present.iloc[-1].first_valid_index())
     data = history_of(table, latest, settings, through=through)
-    return Members(data, tuple(dict.fromkeys(names)))
+    return Members(data, tuple(dict.fromkeys(names)), table.left_out)
 
 
 def _spelt(table: Table, name: str) -> str:
-    return fred_id(name) if fred_id(name) in table.unavailable else choose_series(table, name)
+    failed = fred_id(name) in (*table.unavailable, *table.left_out)
+    return fred_id(name) if failed else choose_series(table, name)

@@ -1,7 +1,7 @@
 """The series of a panel, each as the History that a run on it alone would see."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Self
 
 from unemp.data.catalogue import RATES, is_known
@@ -15,9 +15,12 @@ from unemp.models import headline
 class Members:
     data: History  # its `series` means nothing here
     names: tuple[str, ...]
+    left_out: Mapping[str, str] = field(default_factory=dict)  # why a file's series is unusable
 
     def history(self, name: str) -> History:
         """One series with the leading indicators. A DataError says why it cannot be forecast."""
+        if name in self.left_out:
+            raise DataError(self.left_out[name])
         if name in self.data.unavailable:
             raise DataError(f"The download of {name} failed. Try again later.")
         if is_known(name) and name not in RATES:
