@@ -91,6 +91,7 @@ def test_the_series_is_the_one_named_or_the_only_one(sample):
         (lambda rate: rate.mask(rate.index == "2015-03", 0), "leave a missing month empty"),
         (lambda rate: rate / 100, r"0.036 may be a fraction \(3.6 percent\)"),
         (lambda rate: rate.mask(rate.index == "2015-03", 0.054), "mixes fractions with percents"),
+        (lambda rate: rate.mask(rate.index == "2015-03", 54), "54 in 2015-03.*decimal point"),
         (lambda rate: rate[-59:], "too short: 59 months"),
         (lambda rate: rate.rename({rate.index[-1]: pd.Period("2091-12")}), "2091-12.*future"),
         (lambda rate: rate.set_axis(rate.index + 1200), "2119-12.*future"),

@@ -33,6 +33,18 @@ def require_percent(name: str, column: Column) -> None:
         )
 
 
+def _require_no_slip(name: str, values: Column) -> None:
+    """A real leap, as in April 2020, is not undone the next month. A lost decimal point is."""
+    spikes = values[
+        (values >= 10) & (values > 5 * values.shift()) & (values > 5 * values.shift(-1))
+    ]
+    if len(spikes):
+        raise DataError(
+            f"{name} is {spikes.iloc[0]:g} in {spikes.index[0]}, over five times the months on "
+            "either side. Check its decimal point, or leave that month empty."
+        )
+
+
 def require_rate(history: History) -> None:
     """Refuse a History whose series is no rate in percent, or too short to fit."""
     require_percent(history.series, history.rate)
@@ -44,6 +56,7 @@ def require_rate(history: History) -> None:
             f"{history.series} runs to {months[-1]}, which lies in the future. Correct the dates "
             "(a spreadsheet may turn 1948 into 2048), or cut projections off with --through."
         )
+    _require_no_slip(history.series, history.rate.dropna())
     count = len(months)
     if count < FEWEST_MONTHS:
         raise DataError(
