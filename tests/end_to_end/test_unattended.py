@@ -9,6 +9,7 @@ from datetime import datetime, time, timedelta
 import pytest
 
 from tests.end_to_end.site import CHECK, deploy, diagnosis
+from tests.job.rig import OPS
 from tests.servers.prefect import prefect_server
 from tests.servers.processes import descendants, running, wait_for
 from unemp.settings import NEW_YORK
@@ -34,7 +35,18 @@ def start_a_check_that_hangs(site, prefect):
     return run
 
 
-def test_a_power_cut_during_a_check_and_then_a_week_down(site, tmp_path):
+def assert_a_killed_check_is_told(site, prefect, worker):
+    run = start_a_check_that_hangs(site, prefect)
+    for pid in descendants(worker.pid):  # as when memory runs out
+        with suppress(ProcessLookupError):
+            os.kill(pid, signal.SIGKILL)
+    assert prefect.finish(run)["type"] == "CRASHED"
+    assert "was killed" in wait_for(site.notices, "the operator's mail")[0]
+
+
+def test_a_power_cut_during_a_check_and_then_a_week_down(site, export, tmp_path):
+    export({"UNEMP_OPERATORS": ""})  # a worker in another folder must find them in the file
+    (tmp_path / "unemp.toml").write_text(f'operators = ["{OPS}"]')
     with prefect_server(tmp_path / "server") as prefect:
         deploy(prefect)
         with prefect.worker("cpu", tmp_path / "worker"):
@@ -51,11 +63,12 @@ def test_a_power_cut_during_a_check_and_then_a_week_down(site, tmp_path):
         prefect.call(
             "PATCH", path, slot_decay_per_second=slot["slot_decay_per_second"], active_slots=0
         )
-        with prefect.worker("cpu", tmp_path / "worker"):
+        with prefect.worker("cpu", tmp_path / "worker") as worker:
             ends = [prefect.finish(run)["type"] for run in missed]
-    assert set(ends) == {"COMPLETED", "CANCELLED"}
-    assert ends.count("CANCELLED") > 100
-    assert (site.briefed(), site.notices()) == (["1979-12"], [])
+            assert set(ends) == {"COMPLETED", "CANCELLED"}
+            assert ends.count("CANCELLED") > 100
+            assert (site.briefed(), site.notices()) == (["1979-12"], [])
+            assert_a_killed_check_is_told(site, prefect, worker)
 
 
 def test_serve_checks_by_itself_and_tells_of_failures(site, tmp_path):
@@ -89,12 +102,7 @@ def test_serve_checks_by_itself_and_tells_of_failures(site, tmp_path):
         assert wait_for(fired, "its end", SLOWEST)[0]["auto_scheduled"]
         assert (site.briefed(), site.notices()) == (["1979-12"], [])
 
-        run = start_a_check_that_hangs(site, prefect)
-        for pid in descendants(serving.pid):  # as when memory runs out
-            with suppress(ProcessLookupError):
-                os.kill(pid, signal.SIGKILL)
-        assert prefect.finish(run)["type"] == "CRASHED"
-        assert "was killed" in wait_for(site.notices, "the operator's mail")[0]
+        assert_a_killed_check_is_told(site, prefect, serving)
         assert list(diagnosis(prefect)) == ["prefect", "overdue"]
         assert prefect.finish(prefect.start(CHECK))["type"] == "COMPLETED"
         assert diagnosis(prefect) == {}
