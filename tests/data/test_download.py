@@ -152,8 +152,9 @@ def test_bls_is_asked_once_while_nothing_changes_and_for_all_after_a_revision(bl
 def test_bls_has_the_states(bls, online, sample):
     bls.monthly = pd.DataFrame({name: sample.rate["2020":] + n for n, name in enumerate(STATES)})
     settings = online(source=["bls"], bls_url=bls.url, series="CAUR")
-    table = read_sources(settings, only=tuple(STATES))
+    table = read_sources(settings, only=(*STATES, "UNRATE", "PAYEMS"))
     pd.testing.assert_frame_equal(table.monthly[list(STATES)], bls.monthly, check_names=False)
+    assert len(bls.requests) == 20
 
 
 def test_bls_stands_in_for_fred_and_is_named(fred, bls, online, sample):

@@ -33,20 +33,27 @@ def notice(day: date) -> str:
 
 def fetch(names: Sequence[str], service: Service, today: date, cache: Path) -> dict[str, Column]:
     """The whole history of those series, by FRED id or BLS's own, that BLS has."""
-    # The national series fit one query, and asked for together they share their older years.
-    national = _NATIONAL if set(names) & set(_NATIONAL) else []
-    others = [name for name in names if name not in national]
-    size = 50 if service.key else 25
-    groups = [national, *(others[at : at + size] for at in range(0, len(others), size))]
     rows: list[Row] = []
     with Session(service.timeout) as session:
-        for group in filter(None, groups):
+        for group in _groups(names, 50 if service.key else 25):
             rows += _history(group, service, session, today, cache)
     try:
         columns = _columns(rows)
     except (DataError, ValueError):
         raise SourceError("it sent values that are not one number a month") from None
     return {name: columns[name] for name in names if name in columns and len(columns[name])}
+
+
+def _groups(names: Sequence[str], size: int) -> list[list[str]]:
+    """The series to ask for together."""
+    national = [name for name in _NATIONAL if name in names]
+    others = [name for name in names if name not in national]
+    if len(others) > size:  # every state: only full queries keep within a day's allowance
+        others, national = national + others, []
+    elif national:  # they all fit one query, and so every command shares their older years
+        national = _NATIONAL
+    groups = [national, *(others[at : at + size] for at in range(0, len(others), size))]
+    return list(filter(None, groups))
 
 
 def _history(
