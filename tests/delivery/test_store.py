@@ -131,3 +131,9 @@ def test_any_series_name_is_one_harmless_part_of_a_key(one, other):
     assert re.fullmatch(r"[A-Za-z0-9][\w-]{0,48}", safe_name(one), re.ASCII)
     for name in (other, one.swapcase()):
         assert (safe_name(one).lower() == safe_name(name).lower()) == (one == name)
+
+
+@pytest.mark.parametrize("address", ["s3://", "s3:///prefix"])
+def test_an_address_without_a_bucket(address):
+    with pytest.raises(SettingsError, match="no bucket"):
+        open_store(address)

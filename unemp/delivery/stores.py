@@ -13,6 +13,8 @@ def open_store(address: str, timeout: float = 20) -> Store:
         from unemp.delivery.bucket import BucketStore  # boto3 is slow to import
 
         bucket, _, prefix = address[len("s3://") :].partition("/")
+        if not bucket.strip():
+            raise SettingsError("The store names no bucket. Write it as s3://bucket/prefix.")
         return BucketStore(bucket, prefix.strip("/"), timeout)
     if "://" in address or not address.strip():
         raise SettingsError("The store must be a folder or s3://bucket/prefix. Mend --store.")
