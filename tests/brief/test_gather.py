@@ -3,6 +3,7 @@
 import json
 from dataclasses import replace
 from datetime import date
+from unittest.mock import patch
 
 import numpy as np
 import pandas as pd
@@ -11,9 +12,10 @@ import pytest
 from tests.brief.reading import OPTIONS, Page, mail_text, message, readings, record_from
 from unemp.brief.edition import make_edition
 from unemp.brief.options import Context
-from unemp.brief.sections import change
+from unemp.brief.sections import change, next_month
 from unemp.brief.sections.baseline import Baseline
 from unemp.brief.sections.outlook import headline_outlook
+from unemp.brief.sections.scenario import assume
 from unemp.data.publication import published_by
 from unemp.errors import FitError
 from unemp.evaluation import record
@@ -23,7 +25,8 @@ from unemp.models.transitions import Frequency
 
 def made(history, context):
     """A stored record is extended. Otherwise there is as little of one as gives a score."""
-    with record_from("2019-01" if context.record else "2025-06"):
+    first = "2019-01" if context.record else "2025-06"
+    with record_from(first), patch.object(next_month, "DRAWS", 2000):
         edition = make_edition(history, OPTIONS, context)
     return edition, json.loads(edition.files["brief.json"]), Page(edition.files["brief.html"]).text
 
@@ -53,10 +56,11 @@ def test_a_first_brief_is_compared_with_last_months_data(history, brief, gathere
 
 
 def test_the_next_month_and_its_update_are_compared_with_the_brief_sent(history, brief, mailed):
+    september = history.monthly.loc["2026-09", "PAYEMS"]
     october = edited(
         replace(history, as_of=date(2026, 11, 6)),
         UNRATE={"2026-08": 4.3, "2026-10": 4.9},
-        PAYEMS={"2026-10": history.monthly.loc["2026-09", "PAYEMS"] - 250},
+        PAYEMS={"2026-09": september - 40, "2026-10": september - 290},
     )
     edition, told, text = made(october, mailed)
     parts = {part["cause"]: part for part in told["change"]["parts"]}
@@ -71,12 +75,14 @@ def test_the_next_month_and_its_update_are_compared_with_the_brief_sent(history,
     assert "Revised: August from 4.1% to 4.3%." in text
     assert told["payrolls"]["last"] == {"forecast": brief.payrolls.forecast, "rebuilt": False}
     assert "October brought a loss of 250,000; we had expected" in text
+    assert "payrolls were revised down by 40,000 in all." in text
     assert told["track_record"]["last_month"] == "2026-10"
 
     claims = edited(october, ICSA={"2026-08": 300_000})
     _, update, _ = made(claims, Context(told, october, told["alert"]["level"], edition.record))
     assert [x["cause"] for x in update["change"]["parts"]] == ["revisions", "ICSA", "refitting"]
     assert update["release"]["expected"] == told["release"]["expected"]
+    assert update["payrolls"]["revised"] == 0
     assert update["payrolls"]["last"] == told["payrolls"]["last"]
 
 
@@ -104,6 +110,15 @@ def test_a_scenario_is_marked_and_stays_out_of_the_record(history, brief, mailed
     assert all(b"Scenario" in row for row in edition.files["forecast.csv"].splitlines()[1:])
     assert "preview.eml" not in edition.files
     assert told["track_record"] == json.loads(json.dumps(mailed.last_brief["track_record"]))
+
+
+def test_the_odds_beside_a_print_are_those_of_its_scenario(history, brief):
+    outcomes = brief.next_month.outcomes
+    assert outcomes[-1].likeliest == outcomes[-1].low
+    for outcome in (outcomes[0], outcomes[-1]):
+        assumed = assume(history, {"2026-10": outcome.likeliest})
+        scenario = headline_outlook(history, assumed, OPTIONS.seed).probability
+        assert outcome.odds == pytest.approx(scenario, abs=0.006)
 
 
 def test_another_series_has_odds_of_a_rise_and_nothing_national(history):

@@ -13,7 +13,7 @@ from unemp.brief.prose.next_month import sahm_cell
 from unemp.brief.sections.baseline import Baseline
 from unemp.brief.sections.change import apportion
 from unemp.brief.sections.figures import Spread, chance, spreads
-from unemp.brief.sections.next_month import MOST_ROWS, look_ahead
+from unemp.brief.sections.next_month import MOST_ROWS, tabulate
 from unemp.brief.sections.planning import averages
 from unemp.brief.sections.provenance import NextReport, next_report
 from unemp.brief.sections.release import Revision, read_release
@@ -79,8 +79,7 @@ def test_rounding_gives_no_point_to_a_part_that_did_not_move():
 def test_outcomes_cover_every_print_once_and_say_which_trigger_sahm(sd, centre):
     firsts = np.clip(np.random.default_rng(0).normal(centre, sd, 2000), 0, None)
     paths = Paths(month("2026-09"), np.array([4.0] * 22 + [4.5, 4.5]), firsts[:, None])
-    chances = (firsts > centre).astype(float)
-    ahead = look_ahead(paths, chances, sahm=True)
+    ahead = tabulate(paths, lambda rate: rate / 100, sahm=True)
     assert ahead.sahm_print == 4.5  # three months of 4.5 against a low of 4.0
     assert len(ahead.outcomes) <= MOST_ROWS
     assert sum(x.chance for x in ahead.outcomes) == pytest.approx(1, abs=0.002)
@@ -88,7 +87,12 @@ def test_outcomes_cover_every_print_once_and_say_which_trigger_sahm(sd, centre):
     for outcome in ahead.outcomes:
         high = np.inf if outcome.high is None else outcome.high
         here = (prints >= (outcome.low or 0)) & (prints <= high)
-        assert (outcome.chance, outcome.odds) == (chance(here.mean()), chance(chances[here].mean()))
+        assert (outcome.chance, outcome.odds) == (
+            chance(here.mean()),
+            chance(outcome.likeliest / 100),
+        )
+        _, counts = np.unique(prints[here], return_counts=True)
+        assert (prints[here] == outcome.likeliest).sum() == counts.max()
         cell, triggers = sahm_cell(outcome, 4.5), prints[here] >= 4.5
         if cell in ("Yes", "No"):
             assert (triggers == (cell == "Yes")).all()

@@ -20,6 +20,7 @@ from unemp.brief.prose import formats as say
 from unemp.brief.prose.compose import compose, compose_preview
 from unemp.brief.sections.change import Change, Part
 from unemp.brief.sections.figures import Spread
+from unemp.brief.sections.next_month import Outcome
 from unemp.brief.sections.release import Revision
 from unemp.brief.sections.seasonal import Seasonal
 from unemp.brief.sections.track_record import Call
@@ -38,7 +39,7 @@ def vary(value, **changes):
 
 @pytest.fixture
 def live(brief):
-    calm = {"alert__level": "calm", "alert__surprise": False}
+    calm = {"alert__level": "calm", "alert__surprise": False, "change__against": "brief"}
     return vary(brief, sample=False, odds__probability=0.144, odds__previous=0.106, **calm)
 
 
@@ -78,6 +79,7 @@ ODDS = "recession odds 14%, up 3"
         ({}, f"{NEWS}; {ODDS}"),
         ({"odds__previous": 0.136}, f"{NEWS}; recession odds 14%, unchanged"),
         ({"odds__previous": 0.146}, f"{NEWS}; recession odds 14%, down 1"),
+        ({"odds__previous": 0.136, "change__against": "rebuilt"}, f"{NEWS}; recession odds 14%"),
         ({"odds__previous": None}, f"{NEWS}; recession odds 14%"),
         ({"alert__level": "watch"}, f"Watch: {NEWS}; {ODDS}"),
         ({"alert__surprise": True}, f"{NEWS}, a surprise; {ODDS}"),
@@ -91,10 +93,29 @@ def test_the_subject_carries_the_news(live, changes, subject):
     assert news.subject(vary(live, **changes)) == subject
 
 
+@pytest.mark.parametrize(
+    ("against", "previous", "ending", "detail"),
+    [
+        ("brief", 0.11, "up 3 points", "Up from 11%."),
+        ("brief", 0.14, "unchanged", "Unchanged from 14%."),
+        ("rebuilt", 0.11, "against 11% on August's data", "11% on August's data."),
+        ("rebuilt", 0.14, "the same as on August's data", "14% on August's data."),
+        ("actual", 0.11, "against 11% without the assumption", "11% without the assumption."),
+    ],
+)
+def test_odds_that_no_reader_saw_are_named_for_what_they_are(
+    live, against, previous, ending, detail
+):
+    varied = vary(live, change__against=against, odds__previous=previous)
+    assert news.odds_sentence(varied).endswith(f"is 14%, {ending}.")
+    assert first_screen.tiles(varied)[1].details[0] == detail
+
+
 def test_only_what_is_not_todays_news_has_a_caution(live):
     assert news.cautions(live) == ()
     odd = vary(live, sample=True, stale=True, release__unfamiliar=True)
     assert [x.label for x in news.cautions(odd)] == ["Sample data.", "Stale data.", "Take care."]
+    assert [x.label for x in news.cautions(vary(live, change__month=live.month))] == ["Update."]
 
 
 @pytest.mark.parametrize(
@@ -118,7 +139,7 @@ def test_revisions_name_the_latest_months_and_count_the_rest(live):
         "Revised: August from 4.0% to 4.1%, July from 4.0% to 4.1% and three earlier months."
     )
     unrevised = vary(live, release__revisions=())
-    assert first_screen.revisions(unrevised) == "No earlier month was revised."
+    assert first_screen.revisions(unrevised) == "No earlier rate was revised."
     assert first_screen.revisions(live) == ""  # there was nothing to compare with
 
 
@@ -175,6 +196,14 @@ def test_the_largest_reasons_for_a_move_come_first(live, points, sentence):
 def test_the_print_that_would_trigger_sahm(live, lowest, triggered, words):
     varied = vary(live, rules={"sahm": replace(live.rules["sahm"], triggered=triggered)})
     assert words in next_month.sahm_trigger(varied, vary(live.next_month, sahm_print=lowest))
+
+
+@pytest.mark.parametrize(("lowest", "explained"), [(0.08, True), (0.07, False)])
+def test_higher_odds_beside_a_lower_rate_are_explained(live, lowest, explained):
+    rows = (Outcome(None, 4.0, 0.3, 4.0, lowest), Outcome(4.1, None, 0.7, 4.2, 0.07))
+    note = next_month.odds_note(live, vary(live.next_month, outcomes=rows))
+    assert "its most likely one" in note
+    assert ("A sharp fall" in note) is explained
 
 
 @pytest.mark.parametrize(
@@ -251,23 +280,53 @@ def test_only_a_lopsided_range_is_called_so():
 
 
 @pytest.mark.parametrize(
-    ("leads", "words"),
+    ("leads", "words", "notice"),
     [
-        (
-            (7, 13, 0, None),
-            "warned of two in time (7 to 13 months ahead) and one late; it missed one",
-        ),
-        ((1,), "warned of one in time (one month ahead); it missed none"),
-        ((None, None), "warned of none; it missed two"),
-        ((), "No recession has begun in the record"),
+        ((7, 13, 0, None), "two in time, been late for one and missed one.", "7 to 13 months"),
+        ((1,), "would have warned of one in time.", "one month"),
+        ((None, None), "warned of none in time and missed two.", ""),
+        ((), "No recession has begun in the record since 2019.", ""),
     ],
 )
-def test_the_record_owns_its_misses_and_false_alarms(live, leads, words):
-    calls = tuple(Call("2020-03", lead) for lead in leads)
-    alarms = (("2023-06", "2025-01"),)
-    record = vary(live.track_record, calls=calls, false_alarms=alarms, undecided=())
-    assert words in track_record.warnings(record, "recession")
-    assert track_record.warnings(record, "recession").endswith(" one false alarm.")
+def test_the_record_owns_its_misses(live, leads, words, notice):
+    record = vary(live.track_record, calls=tuple(Call("2020-03", lead) for lead in leads))
+    assert track_record.warnings(record, "recession").endswith(words)
+    assert track_record.notice(record).partition("came ")[2] == (notice and f"{notice} ahead.")
+
+
+def test_a_warning_that_did_not_last_is_owned(live):
+    record = vary(live.track_record, calls=(Call("2008-01", 13, lapsed=True),))
+    assert track_record.notice(record).endswith("but one had ended again before the start.")
+
+
+SHORT, LONG = ("2002-04", "2002-04"), ("2023-05", "2024-12")
+
+
+@pytest.mark.parametrize(
+    ("alarms", "undecided", "words"),
+    [
+        ((), (), "no false alarms"),
+        ((SHORT,), (LONG,), "one false alarm, in April 2002, and one warning too recent to judge"),
+        (
+            (("2025-01", "2026-09"),),
+            (),
+            "one false alarm so far, counting the warning that has stood since January 2025",
+        ),
+        ((SHORT, LONG), (), "two false alarms, the latest from May 2023 to December 2024"),
+    ],
+)
+def test_the_record_dates_its_latest_false_alarm(live, alarms, undecided, words):
+    record = vary(live.track_record, false_alarms=alarms, undecided=undecided)
+    assert track_record.false_alarms(record) == f"It gave {words}."
+
+
+@pytest.mark.parametrize(("alarm", "owned"), [(LONG, True), (SHORT, False)])
+def test_a_peak_that_was_a_false_alarm_is_called_one(live, alarm, owned):
+    odds = {f"2024-{month:02}": 0.9 for month in range(1, 13)}
+    varied = vary(live, track_record__probabilities=odds, track_record__false_alarms=(alarm,))
+    assert (
+        "That was a false alarm." in track_record.history_section(varied).paragraphs[0]
+    ) is owned
 
 
 def test_the_record_says_so_when_a_rival_did_better(live):

@@ -67,7 +67,7 @@ def test_page_and_mail_print_the_figures_of_the_json(files):
     figures = [
         f"{told['rate']}% unemployment rate",
         f"{told['recession']['probability']:.0%} chance of being in recession",
-        f"from {told['odds']['previous']:.0%}.",
+        f"{told['odds']['previous']:.0%} on August's data.",
         f"Yield curve {told['rules']['yield_curve']['value']:.2f}",
         f"{year['q50']:.1f}% in September 2027, with a 90% range of {year['q05']:.1f}% to ",
         "Fiscal 2027 {low:.1f}% {base:.1f}% {high:.1f}%".format_map(fiscal),

@@ -49,13 +49,15 @@ def gather(given: History, options: Options, context: Context, steps: Steps) -> 
     # Our adjustment of a month uses the months after it, so a backtest on it would see ahead.
     scored = None if adjusted else steps.attempt(RECORD, score, Exception)
     stored, scores = scored or (context.record, None)
+    with steps.timed("next month"):
+        next_month = look_ahead(ahead, history, seed) if ahead else None
     with steps.timed("long range"):
         years_ahead = long_range.read_long_range(fits, history, options)
 
     probability, fitted = (ahead.probability, ahead.fitted) if ahead else (None, None)
     fan = spreads(ahead.paths) if ahead else ()
     release = read_release(history, baseline)
-    national, thresholds = history.series == NATIONAL_RATE, alert.thresholds_of(options)
+    thresholds = alert.thresholds_of(options)
     brief = Brief(
         series=history.series,
         month=str(history.origin),
@@ -73,7 +75,7 @@ def gather(given: History, options: Options, context: Context, steps: Steps) -> 
         rules=alert.rules_for(history),
         change=change,
         next_report=provenance.next_report(actual, context.next_report),
-        next_month=look_ahead(ahead.paths, ahead.chances, national) if ahead else None,
+        next_month=next_month,
         forecast_model=ahead.model if ahead else None,
         forecast=fan,
         planning=averages(ahead.paths, fan, options.fiscal_year_start) if ahead else (),

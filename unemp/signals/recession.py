@@ -19,7 +19,7 @@ def recession_probability(paths: Paths) -> float:
 
 
 def recession_chances(paths: Paths) -> Float[np.ndarray, " draw"]:
-    """That chance on each path. Their mean over some of the paths is a conditional probability."""
+    """That chance on each path."""
     future = _ahead(paths, WITHIN + MONTHS_AFTER)
     present = np.flatnonzero(~np.isnan(paths.history))
     recent = np.interp(
@@ -33,13 +33,8 @@ def recession_chances(paths: Paths) -> Float[np.ndarray, " draw"]:
 
 def p_rise(paths: Paths) -> float:
     """The chance that a print of the next 12 months stands a point or more above today's."""
-    return float(rise_chances(paths).mean())
-
-
-def rise_chances(paths: Paths) -> Float[np.ndarray, " draw"]:
-    """1 on each path that has such a print, and 0 on the others."""
     today = paths.history[~np.isnan(paths.history)][-1]
-    return has_risen(today, _ahead(paths, WITHIN).max(axis=1)).astype(float)
+    return float(has_risen(today, _ahead(paths, WITHIN).max(axis=1)).mean())
 
 
 def has_risen(today: float | np.ndarray, peak: np.ndarray) -> np.ndarray:

@@ -3,7 +3,7 @@
 from unemp.brief.prose import formats as say
 from unemp.brief.prose.document import Section, Table
 from unemp.brief.prose.names import plain_name
-from unemp.brief.prose.news import odds_sentence
+from unemp.brief.prose.news import odds_sentence, stand_in
 from unemp.brief.sections.change import REFITTING, REVISIONS, SCENARIO, Change, Part
 from unemp.brief.value import Brief
 
@@ -40,7 +40,7 @@ def section(brief: Brief) -> Section | None:
     if change is None:
         return None
     rows = (
-        (_start(brief, change), say.chance(change.before)),
+        (say.capital(stand_in(brief)) or "Last brief", say.chance(change.before)),
         *((say.capital(cause(brief, x.cause)), say.signed(x.points)) for x in change.parts),
         ("With it" if brief.scenario else "Now", say.chance(change.after)),
     )
@@ -48,7 +48,7 @@ def section(brief: Brief) -> Section | None:
     return Section(
         "change",
         "Why the odds moved" if change.points else "What pulled on the odds",
-        paragraphs=(odds_sentence(brief), compared_with(brief, change)),
+        paragraphs=(compared_with(brief, change),),
         table=Table(f"{name}, step by step", ("Step", "Points"), rows, marked=(0, len(rows) - 1)),
         notes=(
             "New data are added in the order shown, so the first series takes the credit for "
@@ -80,9 +80,3 @@ def cause(brief: Brief, name: str) -> str:
 def _effect(brief: Brief, part: Part, unit: bool = True) -> str:
     size = say.points(part.points) if unit else str(abs(part.points))
     return f"{cause(brief, part.cause)} {'raised' if part.points > 0 else 'lowered'} them by {size}"
-
-
-def _start(brief: Brief, change: Change) -> str:
-    if change.against == "rebuilt":
-        return f"On {say.recent_month(change.month, brief.month)}'s data"
-    return "Last brief" if change.against == "brief" else "Without the assumption"

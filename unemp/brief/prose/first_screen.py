@@ -3,7 +3,7 @@
 from unemp.brief.prose import formats as say
 from unemp.brief.prose.change import why_in_short
 from unemp.brief.prose.document import Answer, Tile
-from unemp.brief.prose.news import is_update, odds_move
+from unemp.brief.prose.news import odds_move, stand_in
 from unemp.brief.prose.rules import triggered
 from unemp.brief.sections.figures import tenths, whole_percent
 from unemp.brief.value import Brief
@@ -50,7 +50,7 @@ def revisions(brief: Brief) -> str:
     if revised is None:
         return ""
     if not revised:
-        return "Nothing was revised." if is_update(brief) else "No earlier month was revised."
+        return "No earlier rate was revised."
     named = [
         f"{say.recent_month(x.month, brief.month)} from {say.rate(x.before)} to {say.rate(x.after)}"
         for x in revised[::-1][:MOST_REVISIONS]
@@ -111,7 +111,8 @@ def _odds_tile(brief: Brief) -> Tile:
     label = f"chance of {event} at some time within 12 months"
     details = []
     if (move := odds_move(brief)) is not None:
-        details.append(f"{_from(move)} {say.chance(odds.previous or 0)}.")
+        before, other = say.chance(odds.previous or 0), stand_in(brief)
+        details.append(f"{say.capital(before)} {other}." if other else f"{_from(move)} {before}.")
     if odds.base_rate is not None:
         details.append(f"Long-run average {say.chance(odds.base_rate)}.")
     if odds.probability is None:

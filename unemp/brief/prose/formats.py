@@ -58,6 +58,10 @@ def month(text: str, year: bool = True) -> str:
     return f"{first:%B} {first.year}" if year else f"{first:%B}"
 
 
+def span(first: str, last: str) -> str:
+    return month(first) if first == last else f"{month(first)} to {month(last)}"
+
+
 def short_month(text: str) -> str:
     first = date.fromisoformat(f"{text}-01")
     return f"{first:%b} {first.year}"

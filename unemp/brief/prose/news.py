@@ -62,10 +62,7 @@ def odds_sentence(brief: Brief, with_move: bool = True) -> str:
         if brief.national
         else f"a one-point rise, to {say.rate((tenths(brief.rate) + 10) / 10)} or more,"
     )
-    move = odds_move(brief) if with_move else None
-    moved = (
-        "" if move is None else ", unchanged" if not move else f", {_way(move)} {say.points(move)}"
-    )
+    moved = _moved(brief) if with_move else ""
     return f"The chance of {event} within 12 months is {say.chance(probability)}{moved}."
 
 
@@ -73,6 +70,16 @@ def odds_move(brief: Brief) -> int | None:
     """In whole points, so that it is the difference of the two figures as printed."""
     now, before = brief.odds.probability, brief.odds.previous
     return None if now is None or before is None else whole_percent(now) - whole_percent(before)
+
+
+def stand_in(brief: Brief) -> str:
+    """What the odds are compared with, where that is not a brief which a reader has seen."""
+    change = brief.change
+    if change is None or change.against == "brief":
+        return ""
+    if change.against == "actual":
+        return "without the assumption"
+    return f"on {say.recent_month(change.month, brief.month)}'s data"
 
 
 def cautions(brief: Brief) -> tuple[Answer, ...]:
@@ -85,10 +92,13 @@ def cautions(brief: Brief) -> tuple[Answer, ...]:
     if brief.look_back == "as_of":
         found.append(Answer("Look back.", f"Written as of {say.day(brief.as_of)}."))
     if brief.look_back == "through":
-        found.append(Answer("Look back.", "Later months are left out on purpose."))
+        cut = "Later months are left out, but the figures are today's revised ones."
+        found.append(Answer("Look back.", cut))
     if brief.stale:
         last = brief.provenance.latest[brief.series]
-        found.append(Answer("Stale data.", f"They end in {say.month(last[:7])}."))
+        found.append(Answer("Stale data.", f"Our newest rate is for {say.month(last[:7])}."))
+    if is_update(brief):
+        found.append(Answer("Update.", "There is no new month's rate since the last brief."))
     if brief.adjusted:
         found.append(Answer("Adjusted.", "We have taken the seasonal swing out of every rate."))
     if brief.release.unfamiliar:
@@ -105,8 +115,19 @@ def _odds_in_short(brief: Brief) -> str:
     if brief.odds.probability is None:
         return f"{name} not available"
     move = odds_move(brief)
-    moved = "" if move is None else f", {_way(move)} {abs(move)}" if move else ", unchanged"
+    still = ", unchanged" if move == 0 and not stand_in(brief) else ""
+    moved = f", {_way(move)} {abs(move)}" if move else still
     return f"{name} {say.chance(brief.odds.probability)}{moved}"
+
+
+def _moved(brief: Brief) -> str:
+    move = odds_move(brief)
+    if move is None:
+        return ""
+    if other := stand_in(brief):
+        before = f"against {say.chance(brief.odds.previous or 0)}" if move else "the same as"
+        return f", {before} {other}"
+    return f", {_way(move)} {say.points(move)}" if move else ", unchanged"
 
 
 def _way(move: int) -> str:

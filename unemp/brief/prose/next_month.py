@@ -2,6 +2,7 @@
 
 from unemp.brief.prose import formats as say
 from unemp.brief.prose.document import Section, Table
+from unemp.brief.sections.figures import whole_percent
 from unemp.brief.sections.next_month import NextMonth, Outcome
 from unemp.brief.sections.payrolls import Payrolls
 from unemp.brief.value import Brief
@@ -11,18 +12,26 @@ def section(brief: Brief) -> Section | None:
     ahead = brief.next_month
     if ahead is None:
         return None
-    with_odds = brief.odds.probability is not None
     return Section(
         "next",
         f"The next report: {say.month(ahead.month, year=False)}",
         paragraphs=(say.joined(expected_print(ahead), sahm_trigger(brief, ahead)),),
         table=_table(brief, ahead),
-        notes=(
-            "The odds in each row count only the simulated futures that begin with that rate. "
-            "They are rough where the rate is unlikely, and other news will move them too."
-            if with_odds
-            else "",
-        ),
+        notes=(odds_note(brief, ahead),),
+    )
+
+
+def odds_note(brief: Brief, ahead: NextMonth) -> str:
+    if brief.odds.probability is None:
+        return ""
+    what = "The odds" if brief.national else "The odds, of a point above the new rate,"
+    odds = [whole_percent(outcome.odds or 0) for outcome in ahead.outcomes]
+    return say.joined(
+        f"{what} are what we would give if that rate were the only news. A row of several rates "
+        "has those of its most likely one.",
+        "A sharp fall can raise them too: it leaves more room to climb, and more doubt."
+        if odds[0] > min(odds) and ahead.outcomes[0].likeliest < brief.rate
+        else "",
     )
 
 
@@ -54,14 +63,17 @@ def payroll_section(brief: Brief) -> Section | None:
     if errors:
         record = (
             f"Backtested on {errors.months} recent months of revised data, it missed by "
-            f"{1000 * errors.own:,} jobs on average, against {1000 * errors.naive:,} for a naive "
-            "rule."
+            f"{1000 * errors.own:,} jobs on average, against {1000 * errors.naive:,} for simply "
+            "repeating the past year's average."
         )
     inputs = f"The nowcast uses {say.listed(['past payrolls', *payrolls.used])}."
     return Section(
         "payrolls",
         "Payrolls",
-        paragraphs=(payroll_range(payrolls), last_payrolls(brief, payrolls)),
+        paragraphs=(
+            payroll_range(payrolls),
+            say.joined(last_payrolls(brief, payrolls), payroll_revision(payrolls)),
+        ),
         notes=(say.joined(inputs, record, *payrolls.notes),),
     )
 
@@ -84,6 +96,13 @@ def last_payrolls(brief: Brief, payrolls: Payrolls) -> str:
     return f"{printed}; {who} {say.jobs(payrolls.last.forecast)}."
 
 
+def payroll_revision(payrolls: Payrolls) -> str:
+    if not payrolls.revised:
+        return ""
+    way, size = "up" if payrolls.revised > 0 else "down", 1000 * abs(payrolls.revised)
+    return f"Since the last brief, payrolls were revised {way} by {size:,} in all."
+
+
 def seasonal_section(brief: Brief) -> Section | None:
     seasonal = brief.seasonal
     if seasonal is None:
@@ -97,7 +116,7 @@ def seasonal_section(brief: Brief) -> Section | None:
     verdict = (
         f"{usual}. This gap is wider, so read the month's move with care."
         if seasonal.flagged
-        else f"{usual}, so this is nothing unusual."
+        else f"{usual}, so this gap is nothing unusual."
     )
     drift = (
         "The seasonal pattern has shifted more than usual over the past five years."

@@ -84,9 +84,7 @@ def method(brief: Brief) -> Section:
             "usual level.",
             say.joined(
                 "Every model is refitted for each brief, and left out if it fails its checks.",
-                f"The fits skip {' to '.join(map(say.month, dict.fromkeys(skipped)))}."
-                if skipped
-                else "",
+                f"The fits skip {say.span(*skipped)}." if skipped else "",
             ),
         ),
     )

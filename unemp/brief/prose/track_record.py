@@ -4,6 +4,7 @@ from unemp.brief.prose import formats as say
 from unemp.brief.prose.document import Figure, Section, Table
 from unemp.brief.sections.track_record import TrackRecord
 from unemp.brief.value import Brief
+from unemp.signals.recession import WITHIN
 
 RECENT_MONTHS = 60
 _RIVALS = {
@@ -36,6 +37,10 @@ def history_section(brief: Brief) -> Section | None:
         summary = (
             f"Since {since} the odds peaked at {say.chance(odds[peak])}, in {say.month(peak)}."
         )
+        alarms = brief.track_record.false_alarms if brief.track_record else ()
+        year_over = say.months_between(peak, brief.month) >= WITHIN
+        if year_over and any(first <= peak <= last for first, last in alarms):
+            summary += " That was a false alarm."
     at = brief.alert.thresholds
     levels = (
         f"A watch begins at {say.share(at.watch_at)}"
@@ -58,6 +63,7 @@ def section(brief: Brief) -> Section | None:
     record = brief.track_record
     if record is None or not record.brier:
         return None
+    skipped = brief.provenance.excluded
     noun = "recession" if brief.national else "one-point rise"
     rows = tuple(
         (_RIVALS[name], _score(record.brier, name), _score(record.early_brier, name))
@@ -66,7 +72,7 @@ def section(brief: Brief) -> Section | None:
     return Section(
         "record",
         "Track record",
-        paragraphs=(say.joined(warnings(record, noun), skill(record)),),
+        paragraphs=(say.joined(warnings(record, noun), false_alarms(record)), skill(record)),
         table=Table(
             "Error of the odds (Brier score: lower is better)",
             ("Odds from", "All months", f"Outside {'recessions' if brief.national else 'rises'}"),
@@ -74,38 +80,55 @@ def section(brief: Brief) -> Section | None:
         ),
         figure=Figure("record", f"The odds since {record.first_month[:4]}", _described(record)),
         notes=(
+            say.joined(notice(record), bands(record)),
             say.joined(
                 f"This is a backtest of {say.count(record.cases, 'monthly forecast')}, not a "
                 "record of briefs sent, and the model was designed with hindsight.",
-                "Its scores leave out the months that the fits skip."
-                if brief.provenance.excluded
-                else "",
+                f"Its scores leave out {say.span(*skipped)}." if skipped else "",
                 record.basis,
-                bands(record),
             ),
         ),
     )
 
 
 def warnings(record: TrackRecord, noun: str) -> str:
-    since, alarms = record.first_month[:4], say.count(len(record.false_alarms), "false alarm")
-    if record.undecided:
-        alarms += f", with {say.count(len(record.undecided), 'warning')} too recent to judge"
+    since = record.first_month[:4]
     if not record.calls:
-        return f"No {noun} has begun in the record since {since}, which has {alarms}."
-    leads = [call.lead for call in record.early if call.lead]
-    lapsed = sum(call.lapsed for call in record.early)
-    though = f", though {say.count(lapsed, 'warning')} had lapsed by then" if lapsed else ""
-    warned = [
-        f"{say.spelt(len(leads))} in time ({_months(leads)} ahead{though})" if leads else "",
-        f"{say.spelt(len(record.late))} late" if record.late else "",
+        return f"No {noun} has begun in the record since {since}."
+    outcomes = [
+        f"warned of {say.spelt(len(record.early)) if record.early else 'none'} in time",
+        f"been late for {say.spelt(len(record.late))}" if record.late else "",
+        f"missed {say.spelt(len(record.missed))}" if record.missed else "",
     ]
-    done = " and ".join(filter(None, warned)) or "none"
-    missed = say.spelt(len(record.missed)) if record.missed else "none"
     return (
-        f"Of {say.count(len(record.calls), noun)} since {since}, the model would have warned of "
-        f"{done}; it missed {missed} and gave {alarms}."
+        f"Of {say.count(len(record.calls), noun)} since {since}, the model would have "
+        f"{say.listed(filter(None, outcomes))}."
     )
+
+
+def notice(record: TrackRecord) -> str:
+    leads = [call.lead for call in record.early if call.lead]
+    if not leads:
+        return ""
+    lapsed = sum(call.lapsed for call in record.early)
+    though = f", but {say.spelt(lapsed)} had ended again before the start" if lapsed else ""
+    which = "warning" if len(leads) == 1 else "warnings"
+    return f"The early {which} came {_months(leads)} ahead{though}."
+
+
+def false_alarms(record: TrackRecord) -> str:
+    alarms = record.false_alarms
+    said = f"It gave {say.count(len(alarms), 'false alarm')}"
+    if alarms:
+        first, last = alarms[-1]
+        which = "the latest " if len(alarms) > 1 else ""
+        if last == record.last_month:
+            said += f" so far, counting the warning that has stood since {say.month(first)}"
+        else:
+            said += f", {which}{'in' if first == last else 'from'} {say.span(first, last)}"
+    if record.undecided:
+        said += f", and {say.count(len(record.undecided), 'warning')} too recent to judge"
+    return f"{said}."
 
 
 def marks(record: TrackRecord) -> dict[str, list[str]]:

@@ -13,7 +13,7 @@ import pandas as pd
 
 from unemp.brief.sections.baseline import Baseline, Kind
 from unemp.brief.sections.figures import whole_percent
-from unemp.brief.sections.outlook import Outlook, event_chances, event_of
+from unemp.brief.sections.outlook import Outlook, probability_from
 from unemp.data.history import NATIONAL_RATE, History
 from unemp.models import headline
 from unemp.models.headline_inputs import UNROUNDED_FROM
@@ -84,13 +84,9 @@ def apportion(values: Sequence[float], total: int) -> list[int]:
 def _data_effects(
     fitted: headline.Fit, baseline: Baseline, new: History, seed: int
 ) -> dict[str, float]:
-    def probability(history: History) -> float:
-        paths = headline.simulate(fitted, history, seed, DRAWS)
-        return float(event_chances(event_of(new), paths).mean())
-
     inputs = tuple(dict.fromkeys([new.series, *fitted.used]))
     steps = dict(_steps(baseline.history, new, inputs))
-    reached = [probability(history) for history in steps.values()]
+    reached = [probability_from(fitted, history, seed, DRAWS) for history in steps.values()]
     effects = dict(zip(list(steps)[1:], (b - a for a, b in pairwise(reached)), strict=True))
     return {REVISIONS: 0.0} | effects if baseline.stored else effects
 

@@ -1,16 +1,23 @@
 """What the next report may print, and what each print would mean."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
-from jaxtyping import Float, Int
+from jaxtyping import Int
 
 from unemp.brief.sections.figures import chance, tenths
+from unemp.brief.sections.outlook import Outlook, probability_from
+from unemp.brief.sections.scenario import with_prints
+from unemp.data.history import NATIONAL_RATE, History
+from unemp.models import headline
 from unemp.models.paths import Paths
 from unemp.signals.next_print import lowest_sahm_print, next_prints, print_odds
 
 MOST_ROWS = 9
+DRAWS = 20_000  # for the odds of each row
 TAIL = 0.02  # each end row holds at least about this share of the paths
 _WIDTHS = (1, 2, 5, 10, 20, 50, 100, 200)  # of a row, in tenths of a point
 
@@ -22,7 +29,8 @@ class Outcome:
     low: float | None
     high: float | None
     chance: float
-    odds: float | None  # the headline probability, on the paths with such a print
+    likeliest: float  # of those prints
+    odds: float | None  # the headline probability once `likeliest` is printed, as in a what-if
 
 
 @dataclass(frozen=True, slots=True)
@@ -35,8 +43,14 @@ class NextMonth:
     sahm_chance: float | None
 
 
-def look_ahead(paths: Paths, chances: Float[np.ndarray, " draw"] | None, sahm: bool) -> NextMonth:
-    """`chances` is the event's on each path. `sahm` says whether that rule applies."""
+def look_ahead(outlook: Outlook, history: History, seed: int) -> NextMonth:
+    """`outlook` runs on from the end of `history`."""
+    odds_at = partial(_odds_at, outlook.fitted, history, seed) if outlook.fitted else None
+    return tabulate(outlook.paths, odds_at, sahm=history.series == NATIONAL_RATE)
+
+
+def tabulate(paths: Paths, odds_at: Callable[[float], float] | None, sahm: bool) -> NextMonth:
+    """`odds_at` gives the odds after a print. `sahm` says whether that rule applies."""
     prints = np.rint(10 * next_prints(paths)).astype(int)
     trigger = lowest_sahm_print(paths) if sahm else None
     edges = _edges(prints, tenths(trigger[0]) if trigger else 0)
@@ -44,12 +58,14 @@ def look_ahead(paths: Paths, chances: Float[np.ndarray, " draw"] | None, sahm: b
     outcomes = []
     for row, (low, beyond) in enumerate(pairwise([None, *edges, None])):
         if (here := rows == row).any():
+            likeliest = int(np.bincount(prints[here]).argmax()) / 10
             outcomes.append(
                 Outcome(
                     low=None if low is None else low / 10,
                     high=None if beyond is None else (beyond - 1) / 10,
                     chance=chance(here.mean()),
-                    odds=None if chances is None else chance(chances[here].mean()),
+                    likeliest=likeliest,
+                    odds=chance(odds_at(likeliest)) if odds_at else None,
                 )
             )
     return NextMonth(
@@ -60,6 +76,11 @@ def look_ahead(paths: Paths, chances: Float[np.ndarray, " draw"] | None, sahm: b
         sahm_print=trigger[0] if trigger else None,
         sahm_chance=chance(trigger[1]) if trigger else None,
     )
+
+
+def _odds_at(fitted: headline.Fit, history: History, seed: int, rate: float) -> float:
+    assumed = with_prints(history, {str(history.origin + 1): rate})
+    return probability_from(fitted, assumed, seed, DRAWS)
 
 
 def _edges(prints: Int[np.ndarray, " draw"], anchor: int) -> list[int]:

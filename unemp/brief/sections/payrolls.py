@@ -48,6 +48,7 @@ class Payrolls:
     printed_month: str  # the one before `month`
     printed: int | None
     last: LastNowcast | None  # of `printed_month`
+    revised: int | None  # of all earlier months together; None without earlier data to compare
 
 
 def nowcast_payrolls(history: History, baseline: Baseline, options: Options) -> Payrolls | None:
@@ -71,7 +72,16 @@ def nowcast_payrolls(history: History, baseline: Baseline, options: Options) -> 
         printed_month=str(before),
         printed=None if printed is None else round(printed),
         last=_told(baseline, before) or _rebuilt(history, before, extras, options.seed),
+        revised=net_revision(baseline.history, history) if baseline.stored else None,
     )
+
+
+def net_revision(before: History, after: History) -> int | None:
+    """How far the level of the last month that both have has moved, in thousands."""
+    if not before.has(PAYROLLS):
+        return None
+    moves = (after.monthly[PAYROLLS] - before.monthly[PAYROLLS]).dropna()
+    return round(moves.iloc[-1]) if len(moves) else None
 
 
 def _told(baseline: Baseline, month: pd.Period) -> LastNowcast | None:

@@ -16,6 +16,11 @@ def assume(history: History, prints: Mapping[str, float]) -> History:
     if not prints:
         return history
     _check(history, prints)
+    return with_prints(history, prints)
+
+
+def with_prints(history: History, prints: Mapping[str, float]) -> History:
+    """`prints` run on from the origin without a hole."""
     last = max(history.monthly.index[-1], history.origin + len(prints))
     monthly = history.monthly.reindex(pd.period_range(history.monthly.index[0], last))
     for month, rate in prints.items():

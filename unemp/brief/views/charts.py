@@ -13,7 +13,7 @@ from unemp.brief.views import canvas
 from unemp.brief.views.canvas import BLUE, INK, MUTED, RED, TEXT_SIZE
 from unemp.brief.views.images import Image
 
-FAN_PAST_MONTHS = 84
+FAN_PAST_MONTHS = 36
 LEGEND_ROOM = 0.21  # of the chart's height
 _MARKERS = {
     "In time": ("o", INK),
