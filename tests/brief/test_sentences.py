@@ -84,6 +84,7 @@ ODDS = "recession odds 14%, up 3"
         ({"alert__level": "watch"}, f"Watch: {NEWS}; {ODDS}"),
         ({"alert__surprise": True}, f"{NEWS}, a surprise; {ODDS}"),
         ({"change__month": "2026-09"}, f"Update: {NEWS}; {ODDS}"),
+        ({"adjusted": True}, f"Unemployment 4.2% (seasonally adjusted) in September; {ODDS}"),
         ({"sample": True}, f"[Sample data] {NEWS}; {ODDS}"),
         ({"stale": True}, f"[Stale data] {NEWS} 2026; {ODDS}"),
         ({"look_back": "through"}, f"[Look back] {NEWS} 2026; {ODDS}"),

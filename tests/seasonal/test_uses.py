@@ -141,6 +141,19 @@ def test_the_command_takes_the_unadjusted_rate_and_writes_its_files(tmp_path):
         run("--source", "sample", "--through", "1960-06", "--csv", "no/folder.csv")
 
 
+@pytest.mark.parametrize(("series", "told"), [("UNRATE", True), ("UNRATENSA", False)])
+def test_the_command_says_when_a_series_has_no_swing(series, told):
+    printed = run("--source", "sample", "--series", series, "--through", "1960-12")
+    assert ("no clear seasonal swing" in printed) is told
+
+
+def test_a_failed_download_is_not_replaced_by_the_adjusted_rate(sample, monkeypatch):
+    left = replace(sample, monthly=sample.monthly[["UNRATE"]], unavailable=("UNRATENSA",))
+    monkeypatch.setattr("unemp.job.collect.collect", lambda *_, **__: left)
+    with pytest.raises(DataError, match="download of UNRATENSA failed"):
+        run("--source", "sample")
+
+
 def test_the_json_of_a_short_series_with_a_gap_is_valid(swinging):
     values = swinging(30) * 1000
     values.iloc[20] = np.nan

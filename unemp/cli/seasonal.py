@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 import typer
 
 from unemp.cli.options import Json, Series, Source, Through, print_json
-from unemp.errors import SettingsError
+from unemp.errors import DataError, SettingsError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -53,6 +53,10 @@ def seasonal(
     history = collect(settings, through=through, rate=False, only=("UNRATE", UNADJUSTED_RATE))
     if not settings.series and history.has(UNADJUSTED_RATE):
         history = replace(history, series=UNADJUSTED_RATE)
+    elif not settings.series and UNADJUSTED_RATE in history.unavailable:
+        raise DataError(
+            f"The download of {UNADJUSTED_RATE} failed. Try again, or name another with --series."
+        )
     fit = decompose(history.rate, history.is_excluded(history.rate.index), slope=slope)
     document = _document(history, fit, break_year)
     try:
@@ -81,12 +85,18 @@ def _records(table: "pd.DataFrame") -> list[dict[Any, Any]]:
 
 
 def _document(history: "History", fit: "Decomposition", break_year: int | None) -> dict[str, Any]:
+    from unemp.seasonal.adjust import is_seasonal
     from unemp.seasonal.opinion import official_gap
     from unemp.seasonal.rivals import break_regression, one_step_errors
 
     break_year, break_mae = break_regression(fit, break_year)
     one_step = one_step_errors(fit, break_year)
     notes = list(history.notes)
+    if not is_seasonal(fit.observed.where(fit.fitted)):
+        notes.append(
+            f"{history.series} shows no clear seasonal swing. If it is adjusted already, its "
+            "pattern and peak months mean nothing."
+        )
     if skipped := fit.observed.count() - fit.fitted.sum():
         notes.append(f"The fit and the errors leave out the {skipped} excluded months.")
     return {

@@ -1,5 +1,6 @@
 """Forecasters of a rate, backtested beside their rivals."""
 
+import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import lru_cache, partial
@@ -107,7 +108,8 @@ def join(parts: list[Contest]) -> Contest:
 
 def _with_progress(parts: Iterable[Contest], origins: int) -> Iterator[Contest]:
     quick = origins <= CHUNK
-    with tqdm(total=origins, desc="Backtest", unit="month", mininterval=1, disable=quick) as bar:
+    wait = 1 if sys.stderr.isatty() else 60  # seconds; a log keeps every update
+    with tqdm(total=origins, desc="Backtest", unit="month", mininterval=wait, disable=quick) as bar:
         for part in parts:
             bar.update(len(part.rivals))
             yield part

@@ -14,6 +14,8 @@ def subject(brief: Brief) -> str:
     dated = brief.stale or brief.look_back is not None
     surprise = ", a surprise" if brief.alert.surprise and not brief.scenario else ""
     printed = f"{subject_of(brief.series)} {say.rate(brief.rate)}"
+    if brief.adjusted:  # the reader's own file holds another figure
+        printed += " (seasonally adjusted)"
     when = say.month(brief.month, year=dated)
     return f"{tag(brief)}{alert}{update}{printed} in {when}{surprise}; {_odds_in_short(brief)}"
 
