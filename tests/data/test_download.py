@@ -149,6 +149,12 @@ def test_bls_is_asked_once_while_nothing_changes_and_for_all_after_a_revision(bl
     assert collect(settings).rate.equals(first.rate + 0.5)
 
 
+def test_an_answer_that_bls_cut_down_is_refused(bls, online):
+    bls.honours_keys = False
+    with pytest.raises(SourceError, match="cut the query down"):
+        collect(online(source=["bls"], bls_url=bls.url, bls_api_key=KEY))
+
+
 def test_bls_has_the_states(bls, online, sample):
     bls.monthly = pd.DataFrame({name: sample.rate["2020":] + n for n, name in enumerate(STATES)})
     settings = online(source=["bls"], bls_url=bls.url, series="CAUR")

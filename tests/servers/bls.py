@@ -13,6 +13,7 @@ class Bls(StandIn):
         super().__init__()
         self.monthly = monthly
         self.daily_limit = 25
+        self.honours_keys = True
 
     def answer(self, path, query):
         if path != "/publicAPI/v2/timeseries/data/":
@@ -22,14 +23,16 @@ class Bls(StandIn):
             message = f"The daily threshold for the user with registration key {key} is reached."
             return 200, {"status": "REQUEST_NOT_PROCESSED", "message": [message], "Results": {}}
         # Like BLS, it trims a query that asks for too much, and still calls that a success.
-        most_series, most_years = (50, 20) if key else (25, 10)
+        most_series, most_years = (50, 20) if key and self.honours_keys else (25, 10)
         first = int(query["startyear"])
         last = min(int(query["endyear"]), first + most_years - 1)
         series = [
             {"seriesID": bls_id, "data": self._points(fred_id(bls_id), first, last)}
             for bls_id in query["seriesid"][:most_series]
         ]
-        return 200, {"status": "REQUEST_SUCCEEDED", "message": [], "Results": {"series": series}}
+        cut = f"Year range has been reduced to the system-allowed limit of {most_years} years."
+        said = [cut] if last < int(query["endyear"]) else []
+        return 200, {"status": "REQUEST_SUCCEEDED", "message": said, "Results": {"series": series}}
 
     def _points(self, name, first, last):
         if name not in self.monthly:

@@ -102,8 +102,10 @@ def _query(ids: list[str], years: tuple[int, int], service: Service, session: Se
     if service.key:
         query["registrationkey"] = service.key
     reply = json_object(session.post(f"{service.url}/publicAPI/v2/timeseries/data/", json=query))
+    said = str(reply.get("message")).lower()  # never quoted: it may repeat the key
+    if "has been reduced" in said:  # it then leaves out the newest years, and reports success
+        raise SourceError("it cut the query down to lower limits (check UNEMP_BLS_API_KEY)")
     if reply.get("status") != "REQUEST_SUCCEEDED":  # a refusal comes with HTTP status 200 too
-        said = str(reply.get("message")).lower()  # never quoted: it may repeat the key
         if "threshold" in said:
             raise SourceError("its daily limit on queries is used up (UNEMP_BLS_API_KEY raises it)")
         raise SourceError("it refused the key" if "key" in said else "it refused the query")
