@@ -58,11 +58,12 @@ def test_a_power_cut_during_a_check_and_then_a_week_down(site, export, tmp_path)
         path = f"v2/concurrency_limits/{slot['id']}"
         assert slot["active_slots"] == 1
         prefect.call("PATCH", path, slot_decay_per_second=15 * slot["slot_decay_per_second"])
-        missed = prefect.miss(CHECK, [timedelta(hours=1 + number) for number in range(5 * 23)])
         wait_for(lambda: prefect.call("GET", path)["active_slots"] == 0, "the slot", 60)
         prefect.call(
             "PATCH", path, slot_decay_per_second=slot["slot_decay_per_second"], active_slots=0
         )
+        # Only now, since Prefect cancels a run that turns late while the slot is taken.
+        missed = prefect.miss(CHECK, [timedelta(hours=1 + number) for number in range(5 * 23)])
         with prefect.worker("cpu", tmp_path / "worker") as worker:
             ends = [prefect.finish(run)["type"] for run in missed]
             assert set(ends) == {"COMPLETED", "CANCELLED"}
