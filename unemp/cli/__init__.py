@@ -1,5 +1,7 @@
 """The command line. Each command has a module here, and imports what is heavy only when it runs."""
 
+import atexit
+import gc
 import logging
 import sys
 
@@ -19,6 +21,10 @@ for module in (run, data, fit, backtest, payrolls, seasonal, panel, report, sche
 
 
 def main() -> None:
+    # Imports and JAX's tracing make millions of lasting objects. Searching them for cycles, as
+    # they are made and again at exit, would take a fifth of a run.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     log = logging.getLogger("unemp")
     log.addHandler(logging.StreamHandler())
     log.setLevel(logging.INFO)
