@@ -258,3 +258,10 @@ def test_the_command_prints_a_fit():
 
 def test_the_command_names_the_models_it_knows():
     assert "linear, tanh" in refusal(unemp("fit", "cubic", "--source", "sample"))
+
+
+def test_a_backtests_short_fit_is_the_start_of_the_full_one(sample):
+    full, short = (reversion.fit(sample, "linear", short=short) for short in (False, True))
+    assert short.diagnostics.iterations == full.diagnostics.iterations // 2
+    for name, draws in short.draws.items():
+        np.testing.assert_array_equal(draws, full.draws[name][:, : sampler.DRAWS // 2])

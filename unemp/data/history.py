@@ -3,6 +3,7 @@
 import hashlib
 from dataclasses import dataclass, field, replace
 from datetime import date
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -20,7 +21,7 @@ def no_weeks() -> pd.DataFrame:
     return pd.DataFrame(index=pd.DatetimeIndex([]))
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(frozen=True, eq=False)
 class History:
     """Series by FRED id, on a true calendar: a month without a value is a NaN, never a lost row.
 
@@ -49,16 +50,16 @@ class History:
             )
 
     def has(self, name: str) -> bool:
-        return name in self.monthly and bool(self.monthly[name].notna().any())
+        return name in self.monthly and not np.isnan(self.monthly[name].to_numpy()).all()
 
     @property
     def rate(self) -> "pd.Series[float]":
         """The series to forecast, from its first value to its last."""
         column = self.monthly[self.series]
-        present = np.flatnonzero(column.notna())
+        present = np.flatnonzero(~np.isnan(column.to_numpy()))
         return column.iloc[present[0] : present[-1] + 1]
 
-    @property
+    @cached_property
     def origin(self) -> pd.Period:
         """The last month with a value of the series to forecast."""
         month: pd.Period = self.rate.index[-1]
@@ -92,6 +93,6 @@ class History:
         """Without anything dated after `month`."""
         return replace(
             self,
-            monthly=self.monthly[self.monthly.index <= month],
+            monthly=self.monthly.iloc[: max(month.ordinal - self.monthly.index[0].ordinal + 1, 0)],
             weekly=self.weekly[self.weekly.index <= month.end_time],
         )

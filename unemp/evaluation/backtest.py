@@ -1,6 +1,6 @@
 """The one backtest: any forecaster, fitted again at each origin and scored on what followed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,11 +10,11 @@ import pandas as pd
 from unemp.data.history import PANDEMIC, History
 from unemp.errors import DataError, FitError
 from unemp.evaluation import scores
+from unemp.evaluation.parallel import Map
 from unemp.models.paths import Forecaster, Paths
 
 Origins = Sequence[pd.Period]
 Columns = dict[str, np.ndarray]
-Map = Callable[[Callable[[Origins], pd.DataFrame], list[Origins]], Iterable[pd.DataFrame]]
 
 
 @dataclass(frozen=True, slots=True, eq=False)

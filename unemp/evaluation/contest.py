@@ -12,6 +12,7 @@ from unemp.data.history import NATIONAL_RATE, History
 from unemp.errors import DataError, SettingsError
 from unemp.evaluation.backtest import Origins, Setup, backtest
 from unemp.evaluation.events import Event, headline_event
+from unemp.evaluation.parallel import Map
 from unemp.evaluation.rivals import base_rate, yield_probit
 from unemp.models import ar1, headline
 from unemp.models.headline_inputs import HORIZON
@@ -20,7 +21,6 @@ from unemp.seasonal.adjust import is_seasonal
 from unemp.signals.alerts import any_rule_triggered
 
 KnownAt = Callable[[pd.Period], History]
-Map = Callable[[Callable[[Origins], "Contest"], list[Origins]], Iterable["Contest"]]
 
 NAIVE = "ar1"
 PROBABILITY_RIVALS = ("base_rate", "probit")

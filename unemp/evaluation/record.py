@@ -17,6 +17,7 @@ from unemp.data.history import History
 from unemp.evaluation.contest import Contest, entrants, join, origins_of, run_contest
 from unemp.evaluation.events import NBER_DELAY, headline_event
 from unemp.evaluation.knowledge import Knowledge
+from unemp.evaluation.parallel import in_threads
 from unemp.evaluation.scorecard import HORIZONS, Scorecard, scorecard
 from unemp.models import headline
 from unemp.signals.alerts import Thresholds
@@ -69,7 +70,7 @@ def update(stored: bytes | None, history: History, seed: int) -> Record:
         parts.append(_only(earlier.contest, kept))
     if len(kept) < len(origins):
         fresh = list(origins[len(kept) :])
-        parts.append(run_contest(entrants(["headline"]), history, fresh, seed=seed))
+        parts.append(run_contest(entrants(["headline"]), history, fresh, seed=seed, map=in_threads))
     contest = _only(join(parts), origins) if len(origins) else None
     return Record(design, history.as_of, history.rate, digests, contest)
 

@@ -52,4 +52,4 @@ def fit_probit(
 
 
 def _published(event: Event, origin: pd.Period) -> "pd.Series[float]":
-    return event.happened[event.happened.index <= origin - event.delay].dropna()
+    return event.happened.loc[: origin - event.delay].dropna()

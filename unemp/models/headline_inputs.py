@@ -56,9 +56,9 @@ def observe(history: History) -> Observed:
 
 def is_unrounded(history: History) -> bool:
     """Whether the origin's rate is known beyond its printed decimal."""
-    table = history.monthly.reindex([history.origin], columns=[history.series, *UNROUNDED_FROM])
-    printed, employed, labour_force = table.to_numpy(dtype=float).T
-    return bool(_agrees(printed, _ratio(employed, labour_force))[0])
+    last = history.monthly.loc[history.origin]
+    printed, *counts = (np.array(last.get(x, np.nan)) for x in (history.series, *UNROUNDED_FROM))
+    return bool(_agrees(printed, _ratio(*counts)))
 
 
 def _levels(history: History, months: pd.PeriodIndex) -> Float[np.ndarray, "month series"]:

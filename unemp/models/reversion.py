@@ -15,7 +15,7 @@ from unemp.models.catalogue import Drift, Priors, model_named, stretch_for
 from unemp.models.diagnostics import Diagnostics, diagnose
 from unemp.models.paths import Forecaster, Paths
 from unemp.models.runtime import random_key
-from unemp.models.sampler import STRICT, USUAL, sample
+from unemp.models.sampler import SHORT, STRICT, USUAL, sample
 from unemp.models.transitions import Frequency, Grouped, group, transitions
 
 MIN_TRANSITIONS = 5  # fewer can lie on a model's curve by chance, and its shocks then vanish
@@ -75,11 +75,16 @@ def prepare(history: History, name: str, frequency: Frequency) -> tuple[Priors, 
 
 
 def fit(
-    history: History, name: str, frequency: Frequency = Frequency.MONTHLY, seed: int = 0
+    history: History,
+    name: str,
+    frequency: Frequency = Frequency.MONTHLY,
+    seed: int = 0,
+    *,
+    short: bool = False,
 ) -> Posterior:
     """Fit one model. If the diagnostics fail, try once more with care, then raise `FitError`."""
     priors, data = prepare(history, name, frequency)
-    for care in (USUAL, STRICT):
+    for care in (SHORT if short else USUAL, STRICT):
         chains = sample(model_named(name), priors, data, seed, care)
         diagnostics = diagnose(chains)
         if not diagnostics.faults:
@@ -113,7 +118,7 @@ def forecaster(name: str, months: int = 12, paths: int = PATHS) -> Forecaster:
 
 
 def _forecast(name: str, months: int, paths: int, history: History, seed: int) -> Paths:
-    return simulate(fit(history, name, seed=seed), history, months, seed, paths)
+    return simulate(fit(history, name, seed=seed, short=True), history, months, seed, paths)
 
 
 @partial(jax.jit, static_argnums=(0, 1))

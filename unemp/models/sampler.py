@@ -25,13 +25,15 @@ CHAINS, WARMUP, DRAWS = 4, 300, 4000
 
 
 class Care(NamedTuple):
-    """How cautiously NUTS moves."""
+    """How cautiously NUTS moves, and for how long."""
 
     target_accept: float
     thinning: int
+    draws: int = DRAWS  # of a chain; at most `DRAWS`
 
 
 USUAL, STRICT = Care(0.85, 1), Care(0.99, 4)
+SHORT = USUAL._replace(draws=DRAWS // 2)  # for a backtest, whose 2,000 paths take a draw each
 
 
 class Chains(NamedTuple):
@@ -49,13 +51,13 @@ def sample(model: Model, priors: Priors, data: Grouped, seed: int, care: Care = 
         )
         if model.strength is not None:
             draws[model.strength] = draw_exactly(law, generator)
-        return draws, int(divergences)
+        return {name: values[: care.draws] for name, values in draws.items()}, int(divergences)
 
     # Chains that are vectorised wait for the deepest tree at every step; threads do not.
     with ThreadPoolExecutor(CHAINS) as pool:
         draws, divergences = zip(*pool.map(run, range(CHAINS)), strict=True)
     stacked = {name: np.array([chain[name] for chain in draws], dtype=float) for name in priors}
-    return Chains(stacked, sum(divergences), CHAINS * DRAWS * care.thinning)
+    return Chains(stacked, sum(divergences), CHAINS * care.draws * care.thinning)
 
 
 @partial(jax.jit, static_argnums=(0, 1))
@@ -91,7 +93,8 @@ def _chain(
             return state, kept, divergences + (state.diverging & (i >= WARMUP))
 
         empty = kernel.init(key, WARMUP, start), jnp.zeros((DRAWS, len(free))), jnp.zeros((), int)
-        _, kept, divergences = jax.lax.fori_loop(0, WARMUP + DRAWS * care.thinning, advance, empty)
+        steps = WARMUP + care.draws * care.thinning
+        _, kept, divergences = jax.lax.fori_loop(0, steps, advance, empty)
         return kept, divergences
 
     # XLA hands long sums to a library that a single kernel cannot call.

@@ -1,6 +1,5 @@
 """A forecast of every series. One that cannot be forecast gets a reason, and the rest go on."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from functools import partial
 
@@ -11,6 +10,7 @@ from tqdm import tqdm
 from unemp.brief.sections.figures import chance, rounded
 from unemp.data.history import History
 from unemp.errors import DataError, FitError
+from unemp.evaluation.parallel import Map
 from unemp.models import headline
 from unemp.models.headline_inputs import Observed, observe
 from unemp.panel import batch
@@ -37,9 +37,6 @@ class Row:
     q95_12: float | None = None
     note: str | None = None
     reason: str | None = None
-
-
-Map = Callable[[Callable[[Members], list[Row]], list[Members]], Iterable[list[Row]]]
 
 
 def forecast_all(members: Members, seed: int = 0, map: Map = map) -> list[Row]:

@@ -1,6 +1,6 @@
 """The backtest of every series, pooled."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import partial
 
@@ -14,6 +14,7 @@ from unemp.evaluation import contest, scores
 from unemp.evaluation.backtest import touches
 from unemp.evaluation.events import headline_event
 from unemp.evaluation.knowledge import Knowledge
+from unemp.evaluation.parallel import Map
 from unemp.evaluation.scorecard import HORIZONS
 from unemp.evaluation.scores import Estimate
 from unemp.models import headline
@@ -57,9 +58,6 @@ class Record:
     crps: Mapping[int, Comparison]  # by horizon, beside each series' own AR(1)
     brier: Comparison | None  # of `p_rise`, beside each series' base rate so far
     failed: Mapping[str, str]
-
-
-Map = Callable[[Callable[[Members], Totals], list[Members]], Iterable[Totals]]
 
 
 def backtest_all(

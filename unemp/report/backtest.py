@@ -74,7 +74,7 @@ def _origins(history: History) -> list[pd.Period]:
 
 def _forecast(fit: Fit, history: History, seed: int) -> Paths:
     step = fit.frequency.months
-    posterior = reversion.fit(history, fit.name, fit.frequency, seed)
+    posterior = reversion.fit(history, fit.name, fit.frequency, seed, short=True)
     paths = reversion.simulate(posterior, history, HORIZON // step, seed, contest.DRAWS)
     if fit.frequency is Frequency.MONTHLY:
         return paths

@@ -1,12 +1,15 @@
 """The report in both its forms: one web page, and the numbers behind it."""
 
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 
 from unemp.brief.options import Options
 from unemp.brief.prose import formats as say
 from unemp.brief.prose.names import subject_of
 from unemp.brief.views.templating import render, require_folder
 from unemp.data.history import History
+from unemp.evaluation.parallel import in_threads
 from unemp.report import (
     asymmetry,
     backtest,
@@ -69,7 +72,7 @@ def write_report(
         options.reach_level,
         options.reach_years,
     )
-    chapters = [_without_empty_tables(write(study)) for write in CHAPTERS]
+    chapters = _chapters(study)
     html = render(
         "report.html.j2",
         options.templates,
@@ -89,6 +92,18 @@ def write_report(
         "failures": failures,
     }
     return html, about | {chapter.key: chapter.numbers for chapter in chapters}
+
+
+def _chapters(study: Study) -> list[Chapter]:
+    """The backtest spends its time in the sampler, so the other chapters are drawn meanwhile."""
+    place = CHAPTERS.index(backtest.chapter)
+    groups = [CHAPTERS[place : place + 1], CHAPTERS[:place] + CHAPTERS[place + 1 :]]
+    scored, drawn = in_threads(partial(_write, study), groups)
+    return drawn[:place] + scored + drawn[place:]
+
+
+def _write(study: Study, writers: Sequence[Callable[[Study], Chapter]]) -> list[Chapter]:
+    return [_without_empty_tables(write(study)) for write in writers]
 
 
 def _without_empty_tables(chapter: Chapter) -> Chapter:

@@ -137,5 +137,5 @@ def read_rule(rule: Rule, history: History) -> Reading:
 def _recent(table: pd.DataFrame, name: str, oldest: pd.Period) -> bool:
     if name not in table:
         return False
-    present = np.flatnonzero(table[name].notna())
+    present = np.flatnonzero(~np.isnan(table[name].to_numpy()))
     return len(present) > 0 and pd.Period(table.index[present[-1]], "M") >= oldest
