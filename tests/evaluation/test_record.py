@@ -32,9 +32,9 @@ def computed(monkeypatch):
     """The origins from which a forecast was made."""
     origins, run = [], record.run_contest
 
-    def spy(models, history, asked, seed):
+    def spy(models, history, asked, **options):
         origins.extend(map(str, asked))
-        return run(models, history, asked, seed=seed)
+        return run(models, history, asked, **options)
 
     monkeypatch.setattr(record, "run_contest", spy)
     return origins
