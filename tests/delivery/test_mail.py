@@ -7,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.servers.smtp import PASSWORD, SENDER, Smtp
-from unemp.delivery.mail import Mailer, parse_address, parse_server
+from unemp.delivery.mail import Mailer, RefusedError, parse_address, parse_server
 from unemp.delivery.webhook import post
 from unemp.errors import DeliveryError, SettingsError
 
@@ -99,3 +99,12 @@ def test_a_failed_webhook_is_named_but_its_url_is_not(webhook, fault):
     with pytest.raises(DeliveryError, match="Check UNEMP_WEBHOOK_URL") as caught:
         post(webhook.variables["UNEMP_WEBHOOK_URL"], "text", 0.1)
     assert "planted" not in str(caught.value)
+
+
+@pytest.mark.parametrize(("code", "temporary"), [(451, True), (554, False)])
+def test_a_message_refused_after_its_content_is_not_taken_for_sent(code, temporary):
+    with Smtp() as server:
+        server.after_data = code
+        with pytest.raises(RefusedError, match=str(code)) as refusal:
+            send(server.url)
+    assert refusal.value.temporary is temporary

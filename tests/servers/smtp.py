@@ -23,6 +23,7 @@ class Smtp:
 
     def __init__(self, tls=None, password=None, folder=None):
         self.messages, self.envelopes, self.logins, self.refusals = [], [], [], {}
+        self.after_data = None  # a code with which every message's content is refused
         self._password, self.port = password, free_port()
         login = f"{USER}:{quote(password, safe='')}@" if password else ""
         self.url = f"{'smtps' if tls == 'smtps' else 'smtp'}://{login}127.0.0.1:{self.port}"
@@ -69,6 +70,8 @@ class Smtp:
         return "250 OK"
 
     async def handle_DATA(self, server, session, envelope):
+        if self.after_data:
+            return f"{self.after_data} Not this message"
         self.messages.append(message_from_bytes(envelope.content, policy=policy.default))
         self.envelopes.append(envelope.rcpt_tos)
         return "250 OK"

@@ -6,6 +6,8 @@ from hypothesis import strategies as st
 
 from unemp.models.paths import Paths
 from unemp.signals import next_print, sahm, statistics
+from unemp.signals.next_print import next_prints
+from unemp.signals.sahm import sahm_ahead
 
 ORIGIN = pd.Period("2024-06")
 
@@ -85,3 +87,10 @@ def test_the_lowest_triggering_print_is_the_lowest(tenths):
     triggers = np.array([sahm.sahm(np.append(past, value))[0] >= 0.5 for value in prints])
     assert lowest == prints[triggers][0]
     assert chance == triggers.mean()
+
+
+@pytest.mark.parametrize("statistic", [next_prints, lambda paths: sahm_ahead(paths, 1)])
+def test_monthly_statistics_refuse_annual_paths(statistic):
+    annual = Paths(pd.Period("2020-01"), np.full(24, 4.0), np.full((3, 2), 4.0), step=12)
+    with pytest.raises(ValueError, match="monthly paths"):
+        statistic(annual)
