@@ -45,6 +45,7 @@ def schedules(settings: Settings) -> list[Schedule]:
 def serve(settings: Settings) -> None:
     deployments = _brief_deployments(settings)
     require_api()
+    _drop_gpu_deployment()
     _register(deployments)
     # Left unpaused, the checks that a restart misses show as late, and are made up for.
     prefect.serve(*deployments, pause_on_shutdown=False)
@@ -65,12 +66,16 @@ def deploy(settings: Settings, cpu_pool: str, gpu_pool: str | None) -> list[str]
     with client() as api:
         for pool in filter(None, [cpu_pool, gpu_pool]):
             _ensure_pool(api, pool)
-        if not gpu_pool:
-            with suppress(ObjectNotFound):
-                old = api.read_deployment_by_name(f"{fitting.NAME}/{fitting.DEPLOYMENT}")
-                api.delete_deployment(old.id)
+    if not gpu_pool:
+        _drop_gpu_deployment()
     _register(deployments)
     return [deployment.full_name for deployment in deployments]
+
+
+def _drop_gpu_deployment() -> None:
+    with client() as api, suppress(ObjectNotFound):
+        old = api.read_deployment_by_name(f"{fitting.NAME}/{fitting.DEPLOYMENT}")
+        api.delete_deployment(old.id)
 
 
 def _register(deployments: list[RunnerDeployment]) -> None:

@@ -1,6 +1,7 @@
 """Imports run one way, and importing costs nothing that a command does not need."""
 
 import ast
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -75,3 +76,11 @@ def test_the_numeric_code_runs_on_a_bare_image():
 @pytest.mark.parametrize("module", ["unemp", "unemp.cli"])
 def test_help_imports_nothing_heavy(module):
     assert not loaded_after(f"import {module}") & {"numpy", "pandas", "jax", "pydantic"}
+
+
+def test_a_process_that_starts_in_a_clone_finds_its_flows_and_templates(tmp_path):
+    for folder in ("unemp", "flows", "templates"):
+        shutil.copytree(ROOT / folder, tmp_path / folder)
+    script = "import unemp.flows as a, unemp.templates as b; print(a.__file__, b.__file__)"
+    found = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert found.count(str(tmp_path)) == 2

@@ -1,6 +1,7 @@
 """Settings: flags first, then `UNEMP_*` variables, then `unemp.toml` in the working folder."""
 
 import os
+import re
 import tomllib
 from contextlib import suppress
 from datetime import date, datetime
@@ -151,7 +152,11 @@ def salvage_settings(**flags: Any) -> Settings:
     """The sound ones among faulty settings: enough, as a rule, to tell the operator."""
     given: dict[str, Any] = {}
     with suppress(ValueError, OSError):
-        given |= TomlConfigSettingsSource(Settings)()
+        # Key by key, so that a slip in one does not hide the operator's address.
+        text = Path("unemp.toml").read_text("utf-8-sig")
+        for statement in re.split(r"(?m)^(?=\s*\w+\s*=)", text):
+            with suppress(tomllib.TOMLDecodeError):
+                given |= tomllib.loads(statement)
     given |= EnvSettingsSource(Settings)() | {name: flag for name, flag in flags.items() if flag}
     sound = {}
     for name, field in Settings.model_fields.items():

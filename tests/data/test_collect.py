@@ -181,7 +181,7 @@ def test_the_command_takes_counts_and_keeps_a_name_from_being_a_formula(capsys):
 
 
 def test_the_command_refuses_in_one_line():
-    assert "no such file" in refusal(unemp("data", "--source", "missing.csv"))
+    assert "no such file or folder" in refusal(unemp("data", "--source", "missing.csv"))
 
 
 def test_collecting_the_sample_imports_nothing_heavy():

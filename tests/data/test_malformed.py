@@ -95,6 +95,7 @@ def test_a_calendar_without_dates_gives_way_to_the_announced_one(fred, online, c
             "line 3.*never",
         ),
         (b"date,taux\nf\xe9vr. 2024,3.7\nao\xfbt 2024,3.8\n", "UTF-8"),
+        ((HEADER + CLEAN).encode("utf-16-le"), "UTF-8"),
     ],
 )
 def test_a_files_cells(content, cause):

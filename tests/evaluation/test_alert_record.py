@@ -34,6 +34,15 @@ def test_leads_count_from_the_month_in_which_the_alert_went_out(judge):
 def test_an_alert_that_ended_before_the_recession_is_marked(judge):
     record = judge(("2007-02", "2007-03", "warning"))
     assert call(record, "2008-01") == Call(pd.Period("2008-01"), 10, lapsed=True)
+    # The report on December comes out in January, when the recession has begun.
+    for last, lapsed in (("2007-11", True), ("2007-12", False)):
+        assert call(judge(("2007-02", last, "warning")), "2008-01").lapsed is lapsed
+
+
+def test_a_recession_that_begins_just_after_the_last_origin_is_judged(sample):
+    levels = pd.Series("warning", pd.period_range("2007-01", "2007-12", freq="M"))
+    assert len(alert_record(levels, "warning", recession(sample)).calls) == 1
+    assert alert_record(levels[:-1], "warning", recession(sample)).calls == ()
 
 
 def test_an_alert_left_on_from_the_last_recession_earns_no_extra_lead(judge):

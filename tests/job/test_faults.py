@@ -6,8 +6,10 @@ import socket
 import traceback
 from pathlib import Path
 
+import pandas as pd
 import pytest
 
+from tests.commands import refusal, unemp
 from tests.job.rig import ANN, BOB, CAT, OPS, Analyst, contents, table
 from tests.servers.fixtures import stores
 from tests.servers.smtp import SENDER
@@ -66,15 +68,13 @@ def test_a_failure_after_a_good_run_is_told_anew(job, smtp, store_address):
 
 @pytest.mark.parametrize("toml", ["seed = -1", "sede = 1", "watch_at = 0.9", "seed = "])
 def test_the_sound_settings_suffice_to_tell_of_a_bad_one(job, smtp, export, toml):
-    Path("unemp.toml").write_text(f'operators = ["{OPS}"]\n{toml}')
+    Path("unemp.toml").write_text(f'{toml}\noperators = [\n  "{OPS}",\n]')
     export({"UNEMP_TIMEOUT": "-1", "UNEMP_CACHE_DIR": job.settings["cache_dir"]})
-    if unreadable := toml == "seed = ":
-        export({"UNEMP_OPERATORS": ANN})
     with pytest.raises(SettingsError) as caught:
         load_settings()
     for _ in range(2):
         report_failure(Order(salvage_settings(store=job.settings["store"])), caught.value)
-    (message,) = smtp.to(ANN if unreadable else OPS)
+    (message,) = smtp.to(OPS)
     assert str(caught.value) in message.get_content()
 
 
@@ -212,3 +212,68 @@ def test_no_secret_reaches_a_file_a_log_or_a_traceback(job, secure_smtp, webhook
     assert "planted" not in seen.lower()
     assert SENDER not in seen
     assert len(secure_smtp.messages) == 5  # three readers, and two notices
+
+
+def test_series_whose_download_fails_on_release_day_are_carried_over(job, fred, smtp, monkeypatch):
+    monkeypatch.setattr("unemp.job.collect.DEFAULT_PULL", ("UNRATE", "GS10", "ICSA"))
+    fred.monthly = table(years=78).assign(GS10=4.0)
+    fred.weekly = pd.DataFrame({"ICSA": 2e5}, pd.date_range("2026-01-03", "2026-09-26", freq="7D"))
+    job()
+    before = job.analyst.calls[-1].history
+    for name in ("GS10", "ICSA"):
+        fred.fail("html", series=name)
+    assert (job().status, smtp.to(OPS)) == ("unchanged", [])
+
+    fred.monthly = table("2026-10", years=78).assign(GS10=4.5)
+    assert job.on("2026-11-06").brief["month"] == "2026-10"
+    used = job.analyst.calls[-1].history
+    for name in ("GS10", "ICSA"):
+        assert used.monthly[name].dropna().equals(before.monthly[name].dropna())
+    assert used.weekly.to_dict() == before.weekly.to_dict()
+    assert used.notes[-1] == "The values of GS10, ICSA are those of an earlier download."
+    (notice,) = smtp.to(OPS)
+    assert "GS10, ICSA" in notice.get_content()
+    assert (job().status, mails_each(smtp)) == ("unchanged", [2, 2, 2])
+
+
+def test_the_operator_hears_of_a_series_that_a_new_report_has_lost(job, fred, smtp, monkeypatch):
+    monkeypatch.setattr("unemp.job.collect.DEFAULT_PULL", ("UNRATE", "GS10"))
+    fred.monthly = table(years=78).assign(GS10=4.0)
+    job()
+    fred.monthly = table("2026-10", years=78)
+    job.on("2026-11-06")
+    assert ["GS10" in message.get_content() for message in smtp.to(OPS)] == [True]
+
+
+def test_a_server_that_is_slow_to_confirm_gets_each_message_once(job, smtp):
+    smtp.delay = 1.2
+    for _ in range(2):
+        assert job(timeout=1, recipients=ANN).problems == []
+    assert len(smtp.to(ANN)) == 1
+
+
+def test_the_operator_hears_of_a_mail_outage_once_it_is_over(job, smtp):
+    smtp.refusals |= {ANN: 451, OPS: 451}
+    job()
+    job.on("2026-10-03")
+    smtp.refusals.clear()
+    for _ in range(2):
+        assert job.on("2026-10-05").problems == []
+    (notice,) = smtp.to(OPS)
+    text = " ".join(notice.get_content().split())
+    assert "Address 1 of recipients" in text
+    assert "found on 2026-10-02" in text
+    assert (mails_each(smtp), job.archive.store.keys("state")) == ([1, 1, 1], [])
+
+
+def test_each_bad_setting_is_told_when_nobody_watches_the_command(smtp, tmp_path):
+    for line, cause in (("watch_att = 0.3", "watch_at?"), ("title = My brief", "cannot be read")):
+        Path("unemp.toml").write_text(f'operators = ["{OPS}"]\n{line}')
+        assert cause in refusal(unemp("run", UNEMP_CACHE_DIR=tmp_path / "cache"))
+        assert cause in " ".join(smtp.to(OPS)[-1].get_content().split())
+
+
+def test_a_mistyped_to_is_no_news_for_the_operator(job, smtp):
+    with pytest.raises(SettingsError, match="Address 1 of --to"):
+        job(to=("nonsense",))
+    assert smtp.messages == []

@@ -114,6 +114,8 @@ def test_the_opinion_says_what_it_lacks(sample):
     for monthly in (sample.monthly[["UNRATE"]], sample.monthly["2019-01":]):
         with pytest.raises(DataError, match="UNRATENSA"):
             second_opinion(replace(sample, monthly=monthly))
+    with pytest.raises(DataError, match="UNRATENSA through 2026-09"):
+        second_opinion(with_added(sample, "UNRATENSA", "2026-09", float("nan")))
 
 
 def run(*arguments):

@@ -1,5 +1,6 @@
 """A real SMTP server on loopback that keeps what it is sent."""
 
+import asyncio
 import ssl
 from email import message_from_bytes, policy
 from urllib.parse import quote
@@ -24,6 +25,7 @@ class Smtp:
     def __init__(self, tls=None, password=None, folder=None):
         self.messages, self.envelopes, self.logins, self.refusals = [], [], [], {}
         self.after_data = None  # a code with which every message's content is refused
+        self.delay = 0  # seconds from keeping a message to saying so
         self._password, self.port = password, free_port()
         login = f"{USER}:{quote(password, safe='')}@" if password else ""
         self.url = f"{'smtps' if tls == 'smtps' else 'smtp'}://{login}127.0.0.1:{self.port}"
@@ -74,4 +76,5 @@ class Smtp:
             return f"{self.after_data} Not this message"
         self.messages.append(message_from_bytes(envelope.content, policy=policy.default))
         self.envelopes.append(envelope.rcpt_tos)
+        await asyncio.sleep(self.delay)
         return "250 OK"

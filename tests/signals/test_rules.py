@@ -102,3 +102,11 @@ def test_a_rule_names_the_series_that_it_lacks(sample):
         "yield_curve": ("TB3MS",),
     }
     assert found["sos"].value is None
+
+
+def test_michaillat_saez_takes_the_vacancy_fall_where_that_is_smaller(sample):
+    months = pd.period_range("2020-01", periods=24, freq="M")
+    step = np.arange(24) >= 20
+    table = {"UNRATE": 4.0, "CLF16OV": 1000.0, "UNEMPLOY": 40 + 10 * step, "JTSJOL": 50 - 2 * step}
+    history = replace(sample, monthly=pd.DataFrame(table, months, dtype=float))
+    assert reading(history, "michaillat_saez").value == 0.2

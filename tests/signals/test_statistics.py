@@ -56,7 +56,7 @@ def test_a_rise_counts_from_the_running_low_which_includes_today():
 
 
 def test_simulated_rates_are_rounded_before_the_sahm_rule_sees_them():
-    assert statistics.p_sahm(paths_of([[5.46], [5.44]]), 1) == 0.5
+    assert statistics.p_sahm(paths_of([[5.46], [5.44], [5.0], [4.0]]), 1) == 0.25
 
 
 def test_weckers_pattern_fires_42_times_through_2019(sample):

@@ -10,6 +10,7 @@ from typing import Annotated
 import typer
 
 from unemp.cli.options import Json, Seed, Series, Source, Through, Vintages, print_json
+from unemp.errors import SettingsError
 
 commands = typer.Typer()
 
@@ -57,18 +58,19 @@ def run(
     as_json: Json = False,
 ) -> None:
     """Make the brief if the data are new, store it, and send what is owed."""
-    from unemp.job import steps
+    from unemp.job import incidents, steps
     from unemp.job.order import Order, parse_day, parse_what_if
-    from unemp.settings import load_settings, split_commas
+    from unemp.settings import load_settings, salvage_settings, split_commas
 
-    order = Order(
-        load_settings(source=source, series=series, vintages=vintages, store=store, seed=seed),
-        through,
-        parse_day(as_of),
-        parse_what_if(what_if or ()),
-        dry_run,
-        tuple(address for text in to or () for address in split_commas(text) or [text]),
-    )
+    flags = {"source": source, "series": series, "vintages": vintages, "store": store, "seed": seed}
+    asked = through, parse_day(as_of), parse_what_if(what_if or ()), dry_run
+    typed = tuple(address for text in to or () for address in split_commas(text) or [text])
+    try:
+        order = Order(load_settings(**flags), *asked, typed)
+    except SettingsError as error:
+        if not sys.stderr.isatty():  # as under cron, where nobody sees it fail
+            incidents.report_failure(Order(salvage_settings(**flags), *asked), error)
+        raise
     if prefect_api():
         # The run's log is in Prefect's UI. Here it would bury the one line that names a failure.
         os.environ.setdefault("PREFECT_LOGGING_HANDLERS_CONSOLE_LEVEL", "CRITICAL")
@@ -83,7 +85,8 @@ def run(
         print_json({**outcome.brief, "status": outcome.status, "files": outcome.files})
     else:
         print(outcome.brief["headline"])
-        print(f"The brief ({outcome.status}): {outcome.files['html']}")
+        kind = "trial's brief" if order.trial else "brief"
+        print(f"The {kind} ({outcome.status}): {outcome.files['html']}")
     outcome.require_delivered()
 
 

@@ -6,7 +6,8 @@ No error here quotes the server, whose replies may repeat an address or a passwo
 import base64
 import smtplib
 import ssl
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from email import message_from_bytes, policy
 from email.headerregistry import Address
@@ -17,6 +18,9 @@ from unemp.errors import DeliveryError, SettingsError
 
 PORTS = {"smtp": 587, "smtps": 465}
 LOGIN_NEEDED = 530
+# In timeouts: by default the ten minutes of RFC 5321. A server may keep a message and be slow to
+# say so, and giving up on it would send that message again at every check.
+PATIENCE = 30
 
 
 class RefusedError(DeliveryError):
@@ -24,7 +28,11 @@ class RefusedError(DeliveryError):
 
     def __init__(self, code: int) -> None:
         self.temporary = code < 500
-        remedy = "The next run tries again" if self.temporary else "Check the address"
+        remedy = (
+            "The next run tries again"
+            if self.temporary
+            else "Check the address and the server's log"
+        )
         super().__init__(f"the mail server refused the message with code {code}. {remedy}.")
 
 
@@ -91,8 +99,10 @@ class Mailer:
             message[name] = value
         # Folding at the usual 78 characters would garble a long List-Unsubscribe or Message-ID.
         wire = message.as_bytes(policy=policy.SMTP.clone(max_line_length=998))
+        smtp = self.connect()
         try:
-            self.connect().sendmail(self._sender.addr_spec, [recipient.addr_spec], wire)
+            with _waiting(smtp, PATIENCE * self._timeout):
+                smtp.sendmail(self._sender.addr_spec, [recipient.addr_spec], wire)
         except smtplib.SMTPRecipientsRefused as error:
             ((code, _),) = error.recipients.values()
             if code == LOGIN_NEEDED:
@@ -150,6 +160,17 @@ class Mailer:
         where = f"{self._server.host}:{self._server.port}"
         self._failure = DeliveryError(f"The mail server {where} {cause}.")
         return self._failure
+
+
+@contextmanager
+def _waiting(smtp: smtplib.SMTP, seconds: float) -> Iterator[None]:
+    assert smtp.sock is not None
+    smtp.sock.settimeout(seconds)
+    try:
+        yield
+    finally:
+        if smtp.sock:
+            smtp.sock.settimeout(smtp.timeout)
 
 
 def _log_in(smtp: smtplib.SMTP, server: Server) -> None:

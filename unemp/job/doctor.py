@@ -107,7 +107,7 @@ class _Doctor:
             parse_address(recipient.text, recipient.label)
         with closing(make_mailer(settings)) as mailer:
             mailer.connect()
-        found = f"The mail server answers. Addresses on the lists: {len(everyone)}."
+        found = f"The mail server answers. Entries on the lists: {len(everyone)}."
         if not settings.operators and not settings.webhook_url:
             return Finding("note", f"{found} Nobody would hear of a failure. Set `operators`.")
         return Finding("ok", found)

@@ -12,7 +12,7 @@ from unemp.delivery.archive import Archive, safe_name
 from unemp.delivery.folder import FolderStore
 from unemp.delivery.store import Store, decode, encode
 from unemp.delivery.stores import full_address, open_store
-from unemp.errors import DeliveryError, StoreError, UnempError
+from unemp.errors import DeliveryError, SettingsError, StoreError, UnempError
 from unemp.job.order import Order
 from unemp.job.post import Post
 from unemp.settings import Settings
@@ -65,7 +65,10 @@ def _tell(settings: Settings, store: Store, error: Exception) -> None:
     if not (stored := store.read(key)):
         return  # a good run has just ended the incident
     incident = decode(stored.content, key)["id"]
-    mailing = expected_archive(settings, store).key("mail", "failures", f"{incident}-{kind}")
+    # Mending one setting can uncover the next. Other messages may vary while their cause does not.
+    detail = f"-{_short_hash(str(error))}" if isinstance(error, SettingsError) else ""
+    name = f"{incident}-{kind}{detail}"
+    mailing = expected_archive(settings, store).key("mail", "failures", name)
     # Only unemp's own messages are known to hold no secret.
     cause = error if isinstance(error, UnempError) else f"An unexpected {kind}. See the run's log."
     text = f"{cause}\n\nEach check tries again. You will not be told of this failure twice."
@@ -79,5 +82,8 @@ def _incident_key(settings: Settings, store: Store) -> str:
 
 def _stand_in(settings: Settings) -> Store:
     """Where this machine notes what it has told, while the store itself cannot."""
-    name = hashlib.sha256(full_address(settings.store).encode()).hexdigest()[:16]
-    return FolderStore(settings.cache_dir / "incidents" / name)
+    return FolderStore(settings.cache_dir / "incidents" / _short_hash(full_address(settings.store)))
+
+
+def _short_hash(text: str) -> str:
+    return hashlib.sha256(text.encode()).hexdigest()[:16]

@@ -5,7 +5,7 @@ import logging
 from contextlib import closing
 
 from unemp.delivery.archive import Archive, Latest
-from unemp.delivery.mail import parse_address
+from unemp.delivery.store import decode, encode
 from unemp.job import policy
 from unemp.job.order import Order
 from unemp.job.plan import Plan, follows_the_calendar, report_due
@@ -18,8 +18,6 @@ LISTS = "recipients", "alert_recipients", "preview_recipients", "operators"
 
 def check_mail_settings(order: Order) -> None:
     """Say before the fitting, not after it, that no mail could go."""
-    for recipient in typed(order.to):
-        parse_address(recipient.text, recipient.label)
     if order.may_send and (order.to or (not order.trial and listed_in(order.settings, *LISTS))):
         make_mailer(order.settings)
 
@@ -54,7 +52,7 @@ def send_issue(post: Post, order: Order, archive: Archive, latest: Latest) -> No
     issue = latest.issues[-1]
     mailing, audience = owed(order, archive, latest)
     if sent := post.mail(mailing, audience, lambda: archive.read(latest.run, "brief.eml")):
-        log.info("Mailed the brief to %d of %d addresses.", sent, len(audience))
+        log.info("Mailed the brief to %d %s.", sent, "address" if sent == 1 else "addresses")
     elif order.to and not post.problems:
         log.info("This brief was mailed before, and is not sent again.")
     if issue.alert and issue.for_lists and not archive.prefix:
@@ -82,7 +80,22 @@ def _warn_operator(post: Post, plan: Plan, latest: Latest) -> None:
             f"A new report is overdue: the last month of {run.series} is still {run.month}, first "
             f"briefed on {latest.report.day}. Check the source and the release calendar."
         )
-    for text in warnings:
-        name = hashlib.sha256(text.encode()).hexdigest()[:12]
-        mailing = plan.archive.key("mail", run.month, f"notice-{name}")
+    # A notice that mail is down cannot be mailed, so it waits in the store for a later run.
+    store, key = plan.archive.store, plan.archive.key("state", "notices.json")
+    stored = store.read(key)
+    waiting: dict[str, str] = decode(stored.content, key)["notices"] if stored else {}
+    fresh = {plan.archive.key("mail", run.month, _notice_name(text)): text for text in warnings}
+    late = f"\n\nThis was found on {plan.order.settings.today}, and could not be mailed then."
+    operators, unsent = listed_in(plan.order.settings, "operators"), {}
+    for mailing, text in (fresh | waiting).items():
         post.tell_operator(mailing, f"{run.series} needs a look", text)
+        if post.unsent(mailing, operators):
+            unsent[mailing] = waiting.get(mailing, text + late)
+    if unsent and unsent != waiting:
+        store.write(key, encode({"notices": unsent}))
+    elif stored and not unsent:
+        store.delete(key)
+
+
+def _notice_name(text: str) -> str:
+    return f"notice-{hashlib.sha256(text.encode()).hexdigest()[:12]}"

@@ -43,8 +43,11 @@ class Plan:
 
 def make_plan(order: Order, history: History, archive: Archive) -> Plan:
     latest, options = archive.latest(), options_of(order.settings)
+    precedent = _live_precedent(order, history, archive) if archive.prefix else latest
+    if history.unavailable and precedent and precedent.sources == order.sources:
+        earlier = _history_of(replace(archive, prefix=""), precedent.run)
+        history = policy.with_earlier_series(history, earlier)
     if archive.prefix:
-        precedent = _live_precedent(order, history, archive)
         assumed = sorted(order.what_if.items()), precedent and precedent.run.folder
         inputs = fingerprint(history, options, assumed)
         return Plan(order, history, archive, latest, precedent, inputs)

@@ -1,6 +1,7 @@
 """Which data deserve a run, and which runs are news. Pure functions."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 from datetime import date, timedelta
 from typing import Any, Literal, NamedTuple
 
@@ -10,6 +11,7 @@ import pandas as pd
 from unemp.data.catalogue import JOBS_REPORT
 from unemp.data.history import History
 from unemp.data.publication import report_days
+from unemp.data.table import Column, by_month, by_week, listed
 from unemp.delivery.archive import Latest
 from unemp.errors import SourceError
 
@@ -53,6 +55,27 @@ def thinner(history: History, latest: Latest) -> list[str]:
         for name, (last, count) in latest.extents.items()
         if now.get(name, NEVER)[0] < last or now[name][1] < count - SPARE_VALUES
     ]
+
+
+def with_earlier_series(history: History, earlier: History) -> History:
+    """Series whose download failed are taken from an earlier run.
+
+    The forecaster allows for a series that is late. Losing one outright can move the odds by
+    tens of points, in a brief that is mailed only once.
+    """
+    names = [name for name in history.unavailable if earlier.has(name) and not history.has(name)]
+    if not names or earlier.as_of > history.as_of:
+        return history
+
+    def joined(own: pd.DataFrame, stored: pd.DataFrame) -> dict[str, Column]:
+        return {
+            name: table[name] for table in (own, stored.filter(names)) for name in table.columns
+        }
+
+    monthly = by_month(joined(history.monthly, earlier.monthly))
+    weekly = by_week(joined(history.weekly, earlier.weekly))
+    note = f"The values of {listed(names)} are those of an earlier download."
+    return replace(history, monthly=monthly, weekly=weekly, notes=(*history.notes, note))
 
 
 def awaited(history: History, latest: Latest) -> list[str]:

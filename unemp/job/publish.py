@@ -8,6 +8,7 @@ from datetime import UTC, datetime
 from typing import Any
 
 from unemp.brief.index import render_index
+from unemp.data.table import listed
 from unemp.delivery.archive import MANIFEST, Archive, Latest, Run
 from unemp.delivery.store import encode
 from unemp.job import policy
@@ -63,9 +64,22 @@ def _summary(plan: Plan, analysis: Analysis) -> Run:
         probability=brief["odds"]["probability"],
         level=brief["alert"]["level"],
         stale=brief["stale"],
-        warnings=[*brief["failures"], *analysis.warnings],
+        warnings=[*brief["failures"], *analysis.warnings, *_shortfall(plan)],
         **policy.judge(brief | {"month": month}, data, plan.latest)._asdict(),
     )
+
+
+def _shortfall(plan: Plan) -> list[str]:
+    """A warning if the brief has to do without fresh values of a series."""
+    names = list(plan.history.unavailable)
+    if plan.latest and plan.latest.sources == plan.order.sources:
+        names += policy.thinner(plan.history, plan.latest)
+    if not names:
+        return []
+    return [
+        f"The source did not deliver all of {listed(dict.fromkeys(names))}. "
+        "The brief was made from what there was."
+    ]
 
 
 def _manifest(

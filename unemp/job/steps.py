@@ -9,6 +9,7 @@ from typing import Any, Literal, Protocol, TypeVar
 
 from unemp.delivery.archive import Archive, Latest, safe_name
 from unemp.delivery.claims import claimed
+from unemp.delivery.mail import parse_address
 from unemp.delivery.store import Store
 from unemp.delivery.stores import open_store
 from unemp.errors import DeliveryError, SourceError, StoreError, UnempError
@@ -18,7 +19,7 @@ from unemp.job.collect import collect
 from unemp.job.notify import check_mail_settings, notify, send_issue
 from unemp.job.order import Order
 from unemp.job.plan import Plan, gather, make_plan
-from unemp.job.post import Post
+from unemp.job.post import Post, typed
 from unemp.job.publish import publish, refresh_index
 
 Result = TypeVar("Result")
@@ -52,6 +53,8 @@ class Outcome:
 def run(order: Order, analyst: Analyst = analyse, step: Step = directly) -> Outcome:
     """Do the job. Whether a live run ends well or badly, the operator's monitors hear of it."""
     settings = order.settings
+    for recipient in typed(order.to):  # a slip at the keyboard is no news for the operator
+        parse_address(recipient.text, recipient.label)
     try:
         store = open_store(settings.store, settings.timeout)
         outcome = _run(order, store, analyst, step)

@@ -56,7 +56,7 @@ def observe(history: History) -> Observed:
 
 def is_unrounded(history: History) -> bool:
     """Whether the origin's rate is known beyond its printed decimal."""
-    last = history.monthly.loc[history.origin]
+    last = history.monthly.loc[: history.origin].iloc[-1]
     printed, *counts = (np.array(last.get(x, np.nan)) for x in (history.series, *UNROUNDED_FROM))
     return bool(_agrees(printed, _ratio(*counts)))
 
