@@ -85,13 +85,15 @@ def test_the_sampler_gives_the_known_posterior(fitted, name, frequency):
 
 
 @pytest.mark.parametrize(
-    ("frequency", "product", "steep", "correlation"),
-    [(MONTHLY, (-0.0079, 0.0047), 0.33, 0.53), (ANNUAL, (-0.1865, 0.1212), 0.96, 0.12)],
+    ("frequency", "product", "steep"),
+    [(MONTHLY, (-0.0079, 0.0047), 0.33), (ANNUAL, (-0.1865, 0.1212), 0.96)],
 )
-def test_beta_and_lam_have_the_known_joint_law(fitted, frequency, product, steep, correlation):
+def test_beta_and_lam_have_the_known_joint_law(fitted, frequency, product, steep):
     beta, lam = (fitted("tanh", frequency).draws[name].ravel() for name in ("beta", "lam"))
     assert_agrees({"product": beta * lam}, {"product": product})
     assert np.mean(lam > 0.1) == pytest.approx(steep, abs=0.02)
+    means, sds = zip(*(EXACT["tanh", frequency][name] for name in ("beta", "lam")), strict=True)
+    correlation = (product[0] - np.prod(means)) / np.prod(sds)  # 0.52 monthly, 0.16 annual
     assert np.corrcoef(beta, lam)[0, 1] == pytest.approx(correlation, abs=0.04)
 
 
