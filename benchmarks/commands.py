@@ -105,6 +105,7 @@ def others(folder):
         "payrolls": [*UNEMP, "payrolls", "--source", "sample"],
         "seasonal": [*UNEMP, "seasonal", "--source", "sample"],
         "panel of 51 generated series": [*UNEMP, "panel", "--source", str(folder / "states.csv")],
+        "report through 2019": [*UNEMP, "report", "--source", "sample", "--through", "2019-12"],
         "unemp.forecast": [sys.executable, "-c", "import unemp; unemp.forecast('sample')"],
         "unemp.make_brief": [sys.executable, "-c", "import unemp; unemp.make_brief('sample')"],
     }
