@@ -13,6 +13,7 @@ from unemp.data.history import History
 
 ROOT = Path(__file__).parent.parent
 CACHE = ROOT / ".pytest_cache" / "unemp"
+CACHE.mkdir(parents=True, exist_ok=True)  # Prefect makes its home, but not the folders above it
 
 for name in [name for name in os.environ if name.startswith(("UNEMP_", "AWS_", "PREFECT_"))]:
     del os.environ[name]
