@@ -266,6 +266,34 @@ def test_the_operator_hears_of_a_mail_outage_once_it_is_over(job, smtp):
     assert (mails_each(smtp), job.archive.store.keys("state")) == ([1, 1, 1], [])
 
 
+@pytest.mark.parametrize("error", [SourceError, StoreError])
+@pytest.mark.parametrize("operators", [OPS, ""])
+def test_a_failure_that_could_not_be_told_is_told_once_the_outage_is_over(
+    job, smtp, webhook, error, operators
+):
+    def failing(inputs, settings):
+        raise error("The network is down.")
+
+    job.settings["operators"] = operators
+    job()
+    smtp.refusals[OPS] = 451
+    webhook.fail(503)
+    job.analyst = failing
+    for day in ("2026-11-06", "2026-11-07"):
+        with pytest.raises(error):
+            job.on(day, table("2026-10"))
+    smtp.refusals.clear()
+    webhook.heal()
+    job.analyst = Analyst()
+    for _ in range(2):
+        job.on("2026-11-09")
+    assert smtp.subjects(OPS) == (["unemp: a run failed"] if operators else [])
+    (text,) = webhook.texts
+    assert "The network is down." in text
+    assert "found on 2026-11-06" in text
+    assert job.archive.store.keys("state") == []
+
+
 def test_each_bad_setting_is_told_when_nobody_watches_the_command(smtp, tmp_path):
     for line, cause in (("watch_att = 0.3", "watch_at?"), ("title = My brief", "cannot be read")):
         Path("unemp.toml").write_text(f'operators = ["{OPS}"]\n{line}')

@@ -13,6 +13,7 @@ from unemp.delivery.folder import FolderStore
 from unemp.delivery.store import Store, decode, encode
 from unemp.delivery.stores import full_address, open_store
 from unemp.errors import DeliveryError, SettingsError, StoreError, UnempError
+from unemp.job.notices import Notice, send_notices
 from unemp.job.order import Order
 from unemp.job.post import Post
 from unemp.settings import Settings
@@ -47,6 +48,8 @@ def report_success(settings: Settings, store: Store, *, healthy: bool) -> None:
         with suppress(StoreError):
             if place.read(key):
                 place.delete(key)
+            if healthy:  # the outage that failed a run may have held back the news of it
+                _send(settings, place, {})
     if healthy and settings.heartbeat_url:
         try:
             webhook.ping(settings.heartbeat_url.get_secret_value(), settings.timeout)
@@ -72,8 +75,12 @@ def _tell(settings: Settings, store: Store, error: Exception) -> None:
     # Only unemp's own messages are known to hold no secret.
     cause = error if isinstance(error, UnempError) else f"An unexpected {kind}. See the run's log."
     text = f"{cause}\n\nEach check tries again. You will not be told of this failure twice."
+    _send(settings, store, {mailing: Notice("a run failed", text)})
+
+
+def _send(settings: Settings, store: Store, fresh: dict[str, Notice]) -> None:
     with closing(Post(settings, store)) as post:
-        post.tell_operator(mailing, "a run failed", text)
+        send_notices(post, expected_archive(settings, store), fresh, settings.today)
 
 
 def _incident_key(settings: Settings, store: Store) -> str:

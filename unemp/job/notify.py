@@ -5,8 +5,8 @@ import logging
 from contextlib import closing
 
 from unemp.delivery.archive import Archive, Latest
-from unemp.delivery.store import decode, encode
 from unemp.job import policy
+from unemp.job.notices import Notice, send_notices
 from unemp.job.order import Order
 from unemp.job.plan import Plan, follows_the_calendar, report_due
 from unemp.job.post import Post, Recipient, listed_in, make_mailer, typed
@@ -80,21 +80,12 @@ def _warn_operator(post: Post, plan: Plan, latest: Latest) -> None:
             f"A new report is overdue: the last month of {run.series} is still {run.month}, first "
             f"briefed on {latest.report.day}. Check the source and the release calendar."
         )
-    # A notice that mail is down cannot be mailed, so it waits in the store for a later run.
-    store, key = plan.archive.store, plan.archive.key("state", "notices.json")
-    stored = store.read(key)
-    waiting: dict[str, str] = decode(stored.content, key)["notices"] if stored else {}
-    fresh = {plan.archive.key("mail", run.month, _notice_name(text)): text for text in warnings}
-    late = f"\n\nThis was found on {plan.order.settings.today}, and could not be mailed then."
-    operators, unsent = listed_in(plan.order.settings, "operators"), {}
-    for mailing, text in (fresh | waiting).items():
-        post.tell_operator(mailing, f"{run.series} needs a look", text)
-        if post.unsent(mailing, operators):
-            unsent[mailing] = waiting.get(mailing, text + late)
-    if unsent and unsent != waiting:
-        store.write(key, encode({"notices": unsent}))
-    elif stored and not unsent:
-        store.delete(key)
+    subject = f"{run.series} needs a look"
+    fresh = {
+        plan.archive.key("mail", run.month, _notice_name(text)): Notice(subject, text)
+        for text in warnings
+    }
+    send_notices(post, plan.archive, fresh, plan.order.settings.today)
 
 
 def _notice_name(text: str) -> str:

@@ -13,6 +13,8 @@ from unemp.delivery.store import Store
 from unemp.errors import DeliveryError, SettingsError
 from unemp.settings import Settings
 
+WEBHOOK = "webhook"  # its name as a recipient in the ledger
+
 
 @dataclass(frozen=True, slots=True)
 class Recipient:
@@ -78,16 +80,20 @@ class Post:
             return
         url, timeout = secret.get_secret_value(), self._settings.timeout
         try:
-            self._ledger.send_once(mailing, "webhook", lambda _: webhook.post(url, text, timeout))
+            self._ledger.send_once(mailing, WEBHOOK, lambda _: webhook.post(url, text, timeout))
         except DeliveryError as error:
             self._note(str(error))
 
-    def tell_operator(self, mailing: str, subject: str, text: str) -> None:
+    def tell_operator(self, mailing: str, subject: str, text: str) -> bool:
+        """Says whether it has arrived: by mail, or by the webhook if no operator is listed."""
         message = EmailMessage()
         message["Subject"] = " ".join(f"unemp: {subject}".split())
         message.set_content(text, cte="quoted-printable")
         self.hook(mailing, f"unemp: {subject}\n{text}")
-        self.mail(mailing, listed_in(self._settings, "operators"), message.as_bytes)
+        if operators := listed_in(self._settings, "operators"):
+            self.mail(mailing, operators, message.as_bytes)
+            return not self.unsent(mailing, operators)
+        return not (self._settings.webhook_url and self._ledger.unsent(mailing, [WEBHOOK]))
 
     def unsent(self, mailing: str, audience: list[Recipient]) -> list[Recipient]:
         everyone = self._addresses(audience)
