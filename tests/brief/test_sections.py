@@ -39,6 +39,11 @@ def test_cases_of_an_average_come_from_whole_paths():
     assert (plan["2027"].low, plan["2027"].base, plan["2027"].high) == (4, 4, 4)
 
 
+def test_the_cases_are_the_5th_50th_and_95th_percentiles():
+    year = planned("2026-12", [4] * 24, [[1 + n**2 / 1000] * 24 for n in range(101)])["2027"]
+    assert (year.low, year.base, year.high, year.mean) == (1.025, 3.5, 10.025, 4.35)
+
+
 def test_an_average_counts_known_months_and_leaves_out_a_gap():
     plan = planned("2025-11", [4.0] * 22 + [np.nan, 4.6], [[5.0] * 24])
     quarter, year = plan["2025-Q4"], plan["2025"]

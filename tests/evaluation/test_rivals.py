@@ -6,6 +6,7 @@ import pytest
 from scipy.optimize import minimize
 from scipy.stats import norm
 
+from tests.histories import history_of
 from unemp.errors import FitError
 from unemp.evaluation.events import headline_event, recession
 from unemp.evaluation.rivals import base_rate, fit_probit, yield_probit
@@ -65,3 +66,24 @@ def test_the_ar1_has_the_moments_of_its_least_squares_fit(sample):
     assert last.std() == pytest.approx(sigma * np.sqrt((1 - phi**48) / (1 - phi**2)), rel=0.02)
     with pytest.raises(FitError, match="Supply more"):
         ar1.forecast(sample.through(pd.Period("1948-06")), 0)
+
+
+def test_the_ar1_skips_the_pandemic_and_starts_from_the_last_print(sample):
+    history = sample.through(pd.Period("2020-04"))
+    rate = history.rate[:"2020-02"].to_numpy()
+    phi, constant = np.polyfit(rate[:-1], rate[1:], 1)
+    first = ar1.forecast(history, 0, draws=40_000).future[:, 0]
+    assert first.mean() == pytest.approx(constant + phi * 14.8, abs=0.005)
+    assert first.std() == pytest.approx(np.std(rate[1:] - phi * rate[:-1], ddof=2), rel=0.02)
+
+
+def test_the_ar1_of_an_explosive_series_is_a_random_walk_with_drift():
+    rate = 1.1 ** np.arange(13)
+    changes = np.diff(rate)
+    last = ar1.forecast(history_of(rate), 0, draws=40_000).future[:, -1]
+    assert last.mean() == pytest.approx(rate[-1] + 24 * changes.mean(), abs=0.01)
+    assert last.std() == pytest.approx(np.sqrt(24) * changes.std(ddof=2), rel=0.02)
+
+
+def test_the_ar1_of_a_series_that_never_moves_stays_there():
+    assert (ar1.forecast(history_of(np.full(24, 4.0)), 0).future == 4).all()

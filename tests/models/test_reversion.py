@@ -14,7 +14,7 @@ from tests.histories import generated_rate, history_of
 from tests.models import quadrature
 from unemp.errors import FitError
 from unemp.models import reversion, sampler
-from unemp.models.diagnostics import diagnose
+from unemp.models.diagnostics import Diagnostics, diagnose
 from unemp.models.likelihood import CutNormal, draw_exactly
 from unemp.models.transitions import Frequency, group, transitions
 from unemp.signals import statistics
@@ -224,6 +224,15 @@ def noise(**changes):
 def test_each_diagnostic_can_fail_a_fit(chains, fault):
     assert diagnose(noise()).faults == []
     assert fault in " ".join(diagnose(chains).faults)
+
+
+@pytest.mark.parametrize(
+    ("ess", "r_hat", "divergences"),
+    [(1999, 1.01, 4), (np.nan, 1.01, 4), (2000, 1.011, 4), (2000, np.nan, 4), (2000, 1.01, 5)],
+)
+def test_the_limits_are_the_documented_ones(ess, r_hat, divergences):
+    assert Diagnostics({"ubar": 2000}, {"ubar": 1.01}, 4, 4000).faults == []
+    assert len(Diagnostics({"ubar": ess}, {"ubar": r_hat}, divergences, 4000).faults) == 1
 
 
 def test_a_failed_fit_is_retried_with_stricter_settings(through_2019, monkeypatch):
